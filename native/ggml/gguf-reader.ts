@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import path from 'node:path';
+import { gguf } from '@huggingface/gguf';
+import { cutOff, readBytes, tensorInFile, type TensorSource } from './tensor-source.ts';
+import { blockLength, byteSize, typeWithId } from './tensor-types.ts';
+
+/** A model or an adapter: its settings, and its tensors by name. */
+export interface Weights {
+  /** How messages name it. */
+  readonly label: string;
+  readonly metadata: Readonly<Record<string, unknown>>;
+  readonly tensors: ReadonlyMap<string, TensorSource>;
+}
+
+const SHARD_SUFFIX = /-\d{5}-of-(\d{5})\.gguf$/;
+
+/** The files of a split GGUF from any one of them, or else the file itself. */
+export function shardNames(file: string): string[] {
+  const count = SHARD_SUFFIX.exec(file)?.[1];
+  if (!count) return [file];
+  return Array.from({ length: Number(count) }, (_, index) =>
+    file.replace(SHARD_SUFFIX, `-${String(index + 1).padStart(5, '0')}-of-${count}.gguf`),
+  );
+}
+
+export const isGguf = async (file: string): Promise<boolean> =>
+  (await stat(file)).size >= 4 && Buffer.from(readBytes(file, 0, 4)).toString('latin1') === 'GGUF';
+
+async function readShard(file: string): Promise<{ metadata: Weights['metadata']; tensors: TensorSource[] }> {
+  if (!(await isGguf(file))) {
+    throw new Error(`${file} is not a GGUF file; give a .gguf file or a Hugging Face folder, or download it again.`);
+  }
+  const damaged = (): Error => new Error(`${file} has a damaged or cut-off header; download or copy it again.`);
+  const header = await gguf(path.resolve(file), { allowLocalFile: true }).catch(() => {
+    throw damaged();
+  });
+  const { size } = await stat(file);
+  if (header.tensorInfoByteRange[1] > size) throw cutOff(file);
+  if (!header.littleEndian) throw new Error(`${file} is a big-endian GGUF; download the ordinary one.`);
+  const tensors = header.tensorInfos.map(({ name, dtype, shape: sizes, offset }) => {
+    const type = typeWithId(dtype);
+    if (!type) throw new Error(`${file} stores ${name} in the unknown type ${dtype}; choose another quantisation.`);
+    const shape = sizes.map(Number);
+    if (!shape[0] || shape[0] % blockLength(type) !== 0) throw damaged();
+    const start = Number(header.tensorDataOffset + offset);
+    if (start + byteSize(type, shape) > size) throw cutOff(file);
+    return tensorInFile({ name, type, shape }, file, start);
+  });
+  return { metadata: { ...header.metadata }, tensors };
+}
+
+/** Reads the header, and checks that the file holds all that the header promises. */
+export async function readGguf(file: string): Promise<Weights> {
+  const names = shardNames(file);
+  const missing = names.length > 1 && names.find((name) => !existsSync(name));
+  if (missing) throw new Error(`${missing} is missing; put all ${names.length} parts of the model in one folder.`);
+  const shards = await Promise.all(names.map(readShard));
+  const tensors = new Map(shards.flatMap((shard) => shard.tensors).map((tensor) => [tensor.name, tensor]));
+  return { label: file, metadata: shards[0]?.metadata ?? {}, tensors };
+}

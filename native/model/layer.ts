@@ -1,0 +1,30 @@
+import type { Pool } from '../ggml/pool.ts';
+import type { Tensor } from '../ggml/tensor.ts';
+import type { Range } from '../numbers.ts';
+import type { LiveAdapter } from './live-adapter.ts';
+import type { AttentionBlock, TokenTree } from './token-tree.ts';
+
+/** Statements of bounded size that run as one graph. */
+export type Stage = readonly Tensor[];
+
+export interface LayerBatch {
+  readonly tree: TokenTree;
+  readonly chunks: readonly Range[];
+  readonly blocks: readonly AttentionBlock[];
+  readonly adapter?: LiveAdapter;
+  /** [width, tokens] */
+  readonly input: Tensor;
+  /** For what the layer holds for all tokens. */
+  readonly store: Pool;
+  /** Whether the store will be left alone until the backward pass. */
+  readonly storeLasts: boolean;
+}
+
+export interface LayerPass {
+  forward(output: Tensor): Stage[];
+  /** Turns the output's gradient into the input's, in place. `zeroed` is cleared before the stages run. */
+  backward(gradient: Tensor, zeroed: Pool): Stage[];
+}
+
+/** A layer of any kind. Tracing the same batch twice must declare the same tensors in the same order. */
+export type Layer = (batch: LayerBatch) => LayerPass;

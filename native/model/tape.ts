@@ -1,0 +1,27 @@
+import { assign } from '../ggml/ops.ts';
+import type { Pool } from '../ggml/pool.ts';
+import type { Tensor } from '../ggml/tensor.ts';
+
+export interface Differentiable {
+  readonly output: Tensor;
+  /** The gradient of the input from that of the output. */
+  backward(dy: Tensor): Tensor;
+}
+
+/** Collects the writes that a stretch of blocks makes besides its result. */
+export class Tape {
+  /** To run before the forward result is stored. */
+  readonly saves: Tensor[] = [];
+  /** To run before the input's gradient is stored. Filled by `backward` calls. */
+  readonly updates: Tensor[] = [];
+
+  constructor(private readonly store?: Pool) {}
+
+  /** Marks a value that is costly to compute and that the backward pass reads. With no store it is computed again. */
+  keep(value: Tensor): Tensor {
+    if (!this.store) return value;
+    const slot = this.store.declare('f32', value.shape);
+    this.saves.push(assign(slot, value));
+    return slot;
+  }
+}

@@ -1,0 +1,90 @@
+import { Device, listDevices, type DeviceInfo, type DeviceOptions } from '../ggml/device.ts';
+import type { Weights } from '../ggml/gguf-reader.ts';
+import type { Runtime } from '../ggml/runtime.ts';
+import type { ModelConfig } from '../model/config.ts';
+import { Model } from '../model/model.ts';
+import { randomAdapter, randomWeights } from '../model/random-model.ts';
+import type { Sequence } from '../model/token-tree.ts';
+import { at, cosine, norm } from '../numbers.ts';
+import { seededRandom } from '../random.ts';
+import type { ExecutionPlan } from './plan.ts';
+import { likelihood, Trainer } from './trainer.ts';
+
+export interface SelfTestResult {
+  readonly passed: boolean;
+  /** The worst over all cases, relative to the CPU. */
+  readonly lossError: number;
+  readonly normError: number;
+  readonly cosine: number;
+}
+
+const LIMITS = { lossError: 0.01, normError: 0.05, cosine: 0.99 };
+
+/** Large enough for the kernels that real models use: Metal's matrix kernel starts at 64 values and 9 columns. */
+const SIZES = {
+  layers: 2,
+  width: 256,
+  mlpWidth: 512,
+  heads: 4,
+  keyHeads: 2,
+  vocabulary: 1024,
+  contextLength: 512,
+  normEpsilon: 1e-6,
+  ropeBase: 10_000,
+  ropeStretch: 1,
+};
+
+const TILES = { treeTokens: 512, blockTokens: 64, headTokens: 64 };
+
+const CASES: readonly { config: ModelConfig; plan: ExecutionPlan }[] = [
+  {
+    config: { ...SIZES, architecture: 'qwen3', headSize: 128 },
+    plan: { ...TILES, chunkTokens: 512, keepBytes: 2 ** 30, transposedCopies: true },
+  },
+  // The batch has 129 nodes, so here the last goes through alone against stored keys, as a decoding step does.
+  {
+    config: { ...SIZES, architecture: 'llama', headSize: 64 },
+    plan: { ...TILES, chunkTokens: 64, keepBytes: 0, transposedCopies: false },
+  },
+];
+
+/** Two replies to one prompt. */
+function testBatch(): Sequence[] {
+  const random = seededRandom(4);
+  const draw = (length: number): number[] => Array.from({ length }, () => Math.floor(random() * SIZES.vocabulary));
+  const prompt = draw(40);
+  return [45, 46].map((length) => {
+    const tokens = Int32Array.from([...prompt, ...draw(length)]);
+    return { tokens, mask: new Uint8Array(tokens.length).fill(1, prompt.length) };
+  });
+}
+
+async function gradientOn(device: Device, weights: Weights, plan: ExecutionPlan) {
+  using model = new Model(device, weights, plan);
+  using trainer = new Trainer(model, randomAdapter(model.config, 16, 0.02), plan);
+  return await trainer.gradient(likelihood(testBatch()));
+}
+
+/**
+ * Takes a training step's gradient on a small random model, on the device and on the CPU. When the device is the
+ * CPU, this compares its shortcuts with the operations that a GPU would run.
+ */
+export async function selfTest(runtime: Runtime, info: DeviceInfo, options?: DeviceOptions): Promise<SelfTestResult> {
+  const devices = listDevices(runtime);
+  using tested = new Device(runtime, info, options);
+  using reference = new Device(runtime, at(devices, devices.length - 1), { portable: info.backend === 'cpu' });
+  const worst = { lossError: 0, normError: 0, cosine: 1 };
+  for (const { config, plan } of CASES) {
+    const weights = randomWeights(runtime.ggml, config, {
+      typeOf: (name) => (/_[qv]\.|down/.test(name) ? 'q4_k' : 'q8_0'),
+    });
+    const expected = await gradientOn(reference, weights, plan);
+    const actual = await gradientOn(tested, weights, plan);
+    worst.lossError = Math.max(worst.lossError, Math.abs(actual.loss / expected.loss - 1));
+    worst.normError = Math.max(worst.normError, Math.abs(norm(actual.gradient) / norm(expected.gradient) - 1));
+    worst.cosine = Math.min(worst.cosine, cosine(actual.gradient, expected.gradient) || 0);
+  }
+  const passed =
+    worst.lossError <= LIMITS.lossError && worst.normError <= LIMITS.normError && worst.cosine >= LIMITS.cosine;
+  return { passed, ...worst };
+}
