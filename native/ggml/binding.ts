@@ -2,6 +2,7 @@ import koffi from 'koffi';
 
 export type Pointer = bigint;
 type P = Pointer;
+type NativeFunction<A extends unknown[], R> = (...args: A) => R;
 type Four = [number, number, number, number];
 type RopeArguments = [P, P, P, P | null, number, number, number, number, number, number, number, number, number];
 
@@ -60,7 +61,7 @@ function declarer(path: string) {
   const cType = (letter: string): string => C_TYPES[letter] ?? letter;
   return {
     library,
-    declare: <A extends unknown[], R = P>(name: string, signature: string): ((...args: A) => R) =>
+    declare: <A extends unknown[], R = P>(name: string, signature: string): NativeFunction<A, R> =>
       library.func(name, cType(signature.charAt(0)), Array.from(signature.slice(2), cType)),
   };
 }

@@ -63,11 +63,13 @@ export function matchAdapter(file: Weights, base: Weights): StoredPair[] {
   });
 }
 
+export const adapterAlpha = ({ metadata }: Weights): number =>
+  z.number().catch(0).parse(metadata['adapter.lora.alpha']);
+
 export function decodeAdapter(ggml: Ggml, file: Weights, base: Weights): Adapter {
   const pairs = matchAdapter(file, base);
-  const alpha = z.number().catch(0).parse(file.metadata['adapter.lora.alpha']);
   const targets = pairs.map(({ target }) => target);
-  const adapter = new Adapter(architectureOf(file), targets, alpha);
+  const adapter = new Adapter(architectureOf(file), targets, adapterAlpha(file));
   const valuesOf = (source: TensorSource): Float32Array => dequantise(ggml, source.type, readWhole(source));
   const factors = adapter.factors();
   pairs.forEach(({ target, a, b }, index) => {

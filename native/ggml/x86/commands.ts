@@ -38,7 +38,7 @@ export const SCRATCH_BYTES = FLOAT * (PANEL_VALUES + STAGED_ROWS * (PANEL_VALUES
 /** The kernel has no code for part of a vector; ggml's own takes those few products. */
 export const fitsKernel = ({ m, k, a }: Product): boolean => m % 16 === 0 && (a.along === 'm' || k % 4 === 0);
 
-const address = <Name extends 'from' | 'to' | 'factors'>(name: Name, base: number, offset: number) => ({
+const address = (name: 'from' | 'to' | 'factors', base: number, offset: number) => ({
   [`${name}Base`]: base,
   [name]: offset,
 });

@@ -1,0 +1,42 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import type { Session } from './session.ts';
+
+/** Adds some commands to the program. Their options pass to the API, which checks them. */
+export type Commands = (program: Command, session: Session) => void;
+
+export function number(text: string): number {
+  if (text.trim() === '' || !Number.isFinite(Number(text))) throw new InvalidArgumentError('It must be a number.');
+  return Number(text);
+}
+
+export const examples = (command: Command, ...lines: string[]): Command =>
+  command.addHelpText('after', `\nExamples:\n${lines.map((line) => `  whetstone ${line}`).join('\n')}`);
+
+export const MODEL_HELP = 'a GGUF file, Hugging Face folder, Hub or workspace name, RUN, RUN@STEP or MODEL+ADAPTER';
+
+export const withColumns = (command: Command): Command =>
+  command
+    .option('--prompt-column <name>', 'the column that holds the prompt')
+    .option('--prompt-template <text>', 'builds the prompt from columns, as in "Sort this: {subject} {body}"')
+    .option('--answer-column <name>', 'the column that holds the answer');
+
+export const withHabits = (command: Command): Command =>
+  command
+    .option('--system <text>', 'the system prompt, for conversations that have none')
+    .option('--thinking <mode>', 'on, off or auto');
+
+export const withDevice = (command: Command): Command =>
+  command.option('--device <device>', 'auto (the best GPU, else the CPU) or cpu');
+
+export const withSampling = (command: Command): Command =>
+  command
+    .option('--temperature <number>', 'default 0, or 0.6 for a model that thinks', number)
+    .option('--max-new-tokens <count>', 'default 512, or 4096 for a model that thinks', number)
+    .option('--thinking-budget <count>', 'tokens of reasoning, after which the answer must begin', number)
+    .option('--seed <number>', 'makes sampling repeatable', number);
+
+export const withOptions = (command: Command, ...groups: ((command: Command) => Command)[]): Command =>
+  groups.reduce((result, group) => group(result), command);
+
+/** The first argument of an API call. */
+export type InputOf<Call extends (...args: never[]) => unknown> = Parameters<Call>[0];

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import type { Conversation } from './messages.ts';
+
+export const Sampling = z.object({
+  temperature: z.number().min(0).max(5).optional(),
+  maxNewTokens: z
+    .number()
+    .int()
+    .min(1)
+    .max(2 ** 20)
+    .optional(),
+  /** Tokens of reasoning, after which it is closed and the answer begins. */
+  thinkingBudget: z.number().int().min(0).optional(),
+  seed: z
+    .number()
+    .int()
+    .min(0)
+    .max(2 ** 31)
+    .optional(),
+});
+export type Sampling = z.infer<typeof Sampling>;
+
+export interface Reply {
+  /** What follows the reasoning. */
+  readonly text: string;
+  readonly reasoning?: string;
+  /** Whether it met the limit on tokens before its end. */
+  readonly cutOff: boolean;
+  readonly tokens: number;
+}
+
+export interface ReplyOptions extends Sampling {
+  readonly signal?: AbortSignal;
+  readonly onText?: (part: 'reasoning' | 'answer', text: string) => void;
+}
+
+/** All that scoring, and later judges and agents, know of a model. */
+export interface LanguageModel {
+  readonly thinks: boolean;
+  reply(conversation: Conversation, options: ReplyOptions): Promise<Reply>;
+}

@@ -1,0 +1,88 @@
+import { targetCount, type Sequence } from '../../../native/model/token-tree.ts';
+import { ranges } from '../../../native/numbers.ts';
+import { ChatFormat, FormatError } from '../chat/chat-format.ts';
+import type { Habits } from '../chat/habits.ts';
+import type { Vocabulary } from '../chat/vocabulary.ts';
+import { UsageError } from '../errors.ts';
+import type { Example } from './example.ts';
+import type { ProblemList } from './read-examples.ts';
+
+const DEFAULT_TEXT_WINDOW = 1024;
+
+/** What a batch counts: one conversation, or one window of a text. */
+export interface Item {
+  readonly line: number;
+  readonly sequences: readonly Sequence[];
+  /** Whether the limit on length cut off the end of its replies. */
+  readonly shortened: boolean;
+}
+
+export interface EncodingSettings extends Habits {
+  /** `sft` refuses plain text, `cpt` trains every token of a conversation too, and without either each row is taken as it is. */
+  readonly method?: 'sft' | 'cpt';
+  readonly maxLength?: number;
+}
+
+/** Turns examples into masked tokens. */
+export class ExampleEncoder {
+  #format: ChatFormat | undefined;
+  readonly #maxLength: number;
+
+  constructor(
+    private readonly vocabulary: Vocabulary,
+    private readonly settings: EncodingSettings,
+  ) {
+    const { contextLength } = vocabulary;
+    this.#maxLength = settings.maxLength ?? contextLength;
+    if (this.#maxLength > contextLength) {
+      throw new UsageError(
+        `--max-length ${this.#maxLength} is more than the ${contextLength} tokens that the model reads; lower it.`,
+      );
+    }
+  }
+
+  /** A row that cannot be used gives no item, and goes on the list. */
+  encode(example: Example, problems: ProblemList): Item[] {
+    const { line } = example;
+    try {
+      if ('text' in example)
+        return this.#windows(example.text).map((sequence) => ({ line, sequences: [sequence], shortened: false }));
+      this.#format ??= new ChatFormat(this.vocabulary, this.settings);
+      return [{ line, ...this.#withinLimit(this.#format.sequences(example, this.#maxLength)) }];
+    } catch (error) {
+      if (!(error instanceof FormatError)) throw error;
+      problems.add({ line, message: error.message });
+      return [];
+    }
+  }
+
+  /** Each window begins with the last token of the one before, so that every token is predicted once. */
+  #windows(text: string): Sequence[] {
+    const { vocabulary, settings } = this;
+    if (settings.method === 'sft')
+      throw new FormatError('it is plain text, with no reply. Train on it with --method cpt.');
+    const end = vocabulary.specialId('<|endoftext|>') ?? vocabulary.endOfSequence;
+    const tokens = Int32Array.from(vocabulary.encodeFromStart(vocabulary.quote(text)).concat(end));
+    const length = settings.maxLength ?? Math.min(DEFAULT_TEXT_WINDOW, this.#maxLength);
+    return ranges(tokens.length - 1, length - 1).map((range) => ({
+      tokens: tokens.subarray(range.start, range.start + range.length + 1),
+      mask: new Uint8Array(range.length + 1).fill(1, 1),
+    }));
+  }
+
+  #withinLimit(whole: Sequence[]): Omit<Item, 'line'> {
+    const limit = this.#maxLength;
+    const marked =
+      this.settings.method === 'cpt' ? whole.slice(-1).map((last) => ({ ...last, mask: last.mask.fill(1, 1) })) : whole;
+    const sequences = marked
+      .map(({ tokens, mask }) => ({ tokens: tokens.slice(0, limit), mask: mask.slice(0, limit) }))
+      .filter((sequence) => targetCount(sequence) > 0);
+    if (sequences.length === 0) {
+      const start = (whole[0]?.mask.indexOf(1) ?? 0) + 1;
+      throw new FormatError(
+        `its reply begins at token ${start}, past the limit of ${limit}. Shorten the prompt or raise --max-length.`,
+      );
+    }
+    return { sequences, shortened: whole.some(({ tokens }) => tokens.length > limit) };
+  }
+}

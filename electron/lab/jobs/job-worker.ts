@@ -1,0 +1,110 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import { describeFailure, FAILURES } from '../errors.ts';
+import { installedFile } from '../installation.ts';
+import type { JobContext } from './events.ts';
+import type { FromWorker, ToWorker } from './messages.ts';
+import type { TaskInput, TaskName, TaskResult } from './tasks.ts';
+
+const LOG_TAIL = 4000;
+/** How long a task that has nothing to save may take to notice a stop. */
+const STOP_GRACE = 2000;
+
+/** Inside Electron on Linux a ggml buffer over 1 GiB kills the process, so the launcher names a plain Node. */
+function nodeCommand(): { execPath: string; env: NodeJS.ProcessEnv } {
+  const plainNode = process.env.WHETSTONE_NODE;
+  const asNode = !plainNode && process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {};
+  return { execPath: plainNode || process.execPath, env: { ...process.env, ...asNode } };
+}
+
+function describeDeath(code: number | null, signal: NodeJS.Signals | null, log: string): string {
+  if (signal === 'SIGKILL' || /out of memory|bad_alloc|failed to allocate/i.test(log)) {
+    return 'The worker was killed, most likely for lack of memory; close other programs or choose a smaller model.';
+  }
+  const reason = log.split('\n').findLast((line) => /assert|error|abort/i.test(line));
+  const cause =
+    reason
+      ?.replace(/^\S*[/\\]/, '')
+      .trim()
+      .slice(0, 200) ??
+    signal ??
+    `exit status ${code}`;
+  return `The worker crashed (${cause}); try again, with --device cpu if it happens twice.`;
+}
+
+/** A child process for native work, so that an abort or a kill fails one job and nothing else. One task at a time. */
+export class JobWorker implements AsyncDisposable {
+  #child: ChildProcess | undefined;
+  #log = '';
+
+  async run<Name extends TaskName>(task: Name, input: TaskInput<Name>, { signal, report }: JobContext) {
+    signal.throwIfAborted();
+    const child = (this.#child ??= this.#start());
+    const send = (message: ToWorker): boolean => child.send(message, () => undefined);
+    let deadline: NodeJS.Timeout | undefined;
+    const stop = (): void => {
+      send({ kind: 'stop' });
+      if (task !== 'train') deadline = setTimeout(() => child.kill('SIGKILL'), STOP_GRACE);
+    };
+    signal.addEventListener('abort', stop);
+    let detach = (): void => undefined;
+    try {
+      return await new Promise<TaskResult<Name>>((resolve, reject) => {
+        const onMessage = (message: FromWorker): void => {
+          if (message.kind === 'event') report(message.event);
+          else if (message.kind === 'done') resolve(message.result as TaskResult<Name>);
+          else reject(new FAILURES[message.failure](message.message));
+        };
+        const onClose = (code: number | null, cause: NodeJS.Signals | null): void =>
+          reject(new Error(describeDeath(code, cause, this.#log)));
+        const onError = (error: Error): void =>
+          reject(new Error(`No worker could be started: ${describeFailure(error)}`));
+        child.on('message', onMessage).on('close', onClose).on('error', onError);
+        detach = () => child.off('message', onMessage).off('close', onClose).off('error', onError);
+        send({ kind: 'start', task, input });
+      });
+    } catch (error) {
+      if (task !== 'train') signal.throwIfAborted();
+      throw error;
+    } finally {
+      detach();
+      clearTimeout(deadline);
+      signal.removeEventListener('abort', stop);
+    }
+  }
+
+  /** Ends the process and waits until its memory is free. The next task starts a new one. */
+  async close(): Promise<void> {
+    const child = this.#child;
+    this.#child = undefined;
+    if (child?.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
+    await new Promise((resolve) => child.once('exit', resolve).kill('SIGKILL'));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #start(): ChildProcess {
+    const child = fork(installedFile('dist', 'electron', 'lab', 'jobs', 'worker.js'), {
+      ...nodeCommand(),
+      execArgv: [],
+      // Native code prints on standard output, which belongs to --json.
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    });
+    this.#log = '';
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      this.#log = (this.#log + text).slice(-LOG_TAIL);
+      if (process.env.WHETSTONE_DEBUG) process.stderr.write(text);
+    });
+    const forget = (): void => {
+      if (this.#child === child) this.#child = undefined;
+    };
+    return child.on('exit', forget).on('error', forget);
+  }
+}
+
+/** Runs one task in a worker of its own. */
+export async function runJob<Name extends TaskName>(task: Name, input: TaskInput<Name>, context: JobContext) {
+  await using worker = new JobWorker();
+  return await worker.run(task, input, context);
+}

@@ -1,0 +1,16 @@
+/** All work that needs native code. Each is loaded only in the worker that runs it. */
+export const TASKS = {
+  describeDevice: async () => (await import('../devices/device-tasks.ts')).describeDevice,
+  testDevice: async () => (await import('../devices/device-tasks.ts')).testDevice,
+  convert: async () => (await import('../models/convert/convert-task.ts')).convertModel,
+  checkTokens: async () => (await import('../datasets/check-task.ts')).checkWithModel,
+  train: async () => (await import('../training/train-task.ts')).trainRun,
+  evaluate: async () => (await import('../evaluation/evaluate-task.ts')).evaluateModel,
+  reply: async () => (await import('../chat/reply-task.ts')).reply,
+  exportPeft: async () => (await import('../models/peft-task.ts')).exportPeft,
+};
+
+export type TaskName = keyof typeof TASKS;
+type Task<Name extends TaskName> = Awaited<ReturnType<(typeof TASKS)[Name]>>;
+export type TaskInput<Name extends TaskName> = Parameters<Task<Name>>[0];
+export type TaskResult<Name extends TaskName> = Awaited<ReturnType<Task<Name>>>;

@@ -1,0 +1,25 @@
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { installedFile } from '../installation.ts';
+
+const Entry = z.object({
+  name: z.string(),
+  title: z.string(),
+  /** The Hub repository of the original weights. */
+  weights: z.string(),
+  /** The makers' ready-made GGUF files: a smaller download, where they have the quantisation. */
+  gguf: z.string().optional(),
+});
+
+export type CatalogueEntry = z.infer<typeof Entry>;
+
+export const CATALOGUE = z
+  .object({ default: z.string(), fallback: z.string(), models: z.array(Entry) })
+  .parse(JSON.parse(readFileSync(installedFile('resources', 'catalogue.json'), 'utf8')));
+
+export const catalogueEntry = (name: string): CatalogueEntry | undefined =>
+  CATALOGUE.models.find((entry) => entry.name === name.toLowerCase());
+
+/** The repository that Python tools would load for a model that came from `repository`. */
+export const originalWeights = (repository: string): string =>
+  CATALOGUE.models.find(({ gguf }) => gguf === repository)?.weights ?? repository;

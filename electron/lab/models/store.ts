@@ -1,0 +1,103 @@
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { readGguf, shardNames } from '../../../native/ggml/gguf-reader.ts';
+import { elementCount } from '../../../native/ggml/tensor-types.ts';
+import { architectureOf, isTrainable } from '../../../native/model/config.ts';
+import { sum } from '../../../native/numbers.ts';
+import { listed } from '../wording.ts';
+import { namesIn, statOf } from '../workspace/files.ts';
+import { readRecord, writeRecord } from '../workspace/records.ts';
+import { fromStoredPath, modelsFolder, toStoredPath, type Workspace } from '../workspace/workspace.ts';
+import { quantisationWithFileType } from './quantisations.ts';
+
+const ModelRecord = z.object({
+  name: z.string(),
+  path: z.string(),
+  /** The Hub repository, folder or file that it came from. */
+  source: z.string(),
+  /** Changes when a source on disk does. */
+  sourceStamp: z.string().optional(),
+  quant: z.string(),
+  architecture: z.string(),
+  parameters: z.number(),
+  bytes: z.number(),
+});
+
+export type StoredModel = z.infer<typeof ModelRecord> & { readonly trainable: boolean; readonly present: boolean };
+
+/** Each model has a folder with its record and, unless it is used in place, its file. */
+export const modelFolder = (workspace: Workspace, name: string): string => path.join(modelsFolder(workspace), name);
+
+const recordFile = (workspace: Workspace, name: string): string =>
+  path.join(modelFolder(workspace, name), 'model.json');
+
+async function readModel(workspace: Workspace, name: string): Promise<StoredModel> {
+  const record = await readRecord(recordFile(workspace, name), ModelRecord);
+  const file = fromStoredPath(workspace, record.path);
+  return { ...record, name, path: file, trainable: isTrainable(record.architecture), present: !!(await statOf(file)) };
+}
+
+/** Folders without a readable record are unfinished, or not ours. */
+export async function listModels(workspace: Workspace): Promise<StoredModel[]> {
+  const names = (await namesIn(modelsFolder(workspace))).sort();
+  const models = await Promise.all(names.map((name) => readModel(workspace, name).catch(() => undefined)));
+  return models.filter((model) => model !== undefined);
+}
+
+export async function findModel(workspace: Workspace, name: string): Promise<StoredModel | undefined> {
+  return (await listModels(workspace)).find((model) => model.name === name.toLowerCase());
+}
+
+/** A name that is safe in a path and in a MODEL, and that no other model has. */
+export async function freeName(workspace: Workspace, wish: string): Promise<string> {
+  const stem =
+    wish
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}._-]+/gu, '-')
+      .replace(/^[.-]+/, '')
+      .slice(0, 80) || 'model';
+  for (let copy = 1; ; copy++) {
+    const name = copy === 1 ? stem : `${stem}-${copy}`;
+    if (!(await statOf(recordFile(workspace, name)))) return name;
+  }
+}
+
+export async function readModelFile(file: string) {
+  const weights = await readGguf(file);
+  if (weights.metadata['general.type'] === 'adapter') {
+    throw new Error(`${file} is an adapter, not a model; name it after its base, as MODEL+${file}.`);
+  }
+  if (weights.tensors.size === 0) throw new Error(`${file} holds no weights; download the whole model.`);
+  return weights;
+}
+
+export type Origin = Pick<StoredModel, 'source' | 'sourceStamp'> & { readonly quant?: string };
+
+export async function registerModel(workspace: Workspace, name: string, file: string, origin: Origin) {
+  const weights = await readModelFile(file);
+  const sizes = await Promise.all(shardNames(file).map(async (shard) => (await statOf(shard))?.size ?? 0));
+  await writeRecord(recordFile(workspace, name), {
+    name,
+    path: toStoredPath(workspace, file),
+    ...origin,
+    quant: origin.quant ?? quantisationWithFileType(weights.metadata['general.file_type']) ?? 'other',
+    architecture: architectureOf(weights),
+    parameters: sum([...weights.tensors.values()].map(({ shape }) => elementCount(shape))),
+    bytes: sum(sizes),
+  } satisfies z.infer<typeof ModelRecord>);
+  return readModel(workspace, name);
+}
+
+export async function expectModel(workspace: Workspace, name: string): Promise<StoredModel> {
+  const model = await findModel(workspace, name);
+  if (model) return model;
+  const names = (await listModels(workspace)).map((known) => known.name);
+  throw new Error(
+    `The workspace has no model "${name}"; ${names.length ? `it has ${listed(names)}` : 'it has none yet'}.`,
+  );
+}
+
+/** A file that is used in place stays where it is. */
+export const deleteModel = (workspace: Workspace, name: string): Promise<void> =>
+  rm(modelFolder(workspace, name), { recursive: true, force: true });

@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { parseDocument, stringify } from 'yaml';
+import { z } from 'zod';
+import { readAllText } from '../datasets/text-stream.ts';
+import { UsageError } from '../errors.ts';
+import { camelCase, describeIssues, kebabCase } from '../settings.ts';
+import { Recipe } from '../training/recipe.ts';
+import { statOf } from '../workspace/files.ts';
+
+const MAX_RECIPE_BYTES = 1e6;
+
+/** With the command line's names for its settings. */
+export const recipeYaml = (recipe: Recipe): string =>
+  stringify(Object.fromEntries(Object.entries(recipe).map(([key, value]) => [kebabCase(key), value])));
+
+function parseYaml(file: string, text: string): unknown {
+  const document = parseDocument(text);
+  const [error] = document.errors;
+  if (error)
+    throw new UsageError(
+      `${file} line ${error.linePos?.[0].line ?? 1} is not valid YAML; write one "setting: value" a line.`,
+    );
+  return document.toJS();
+}
+
+/** The settings that a recipe file gives. Its paths start from its own folder. */
+export async function readRecipeFile(file: string): Promise<Partial<Recipe>> {
+  if (((await statOf(file))?.size ?? 0) > MAX_RECIPE_BYTES)
+    throw new UsageError(`${file} is too large for a recipe; give data with --data.`);
+  const given = z.record(z.string(), z.unknown()).safeParse(parseYaml(file, await readAllText(file))).data;
+  if (!given) throw new UsageError(`${file} is not a recipe; write one "setting: value" a line.`);
+  const settings = Object.fromEntries(
+    Object.entries(given).flatMap(([key, value]) => (value === null ? [] : [[camelCase(key), value]])),
+  );
+  const { data: recipe, error } = Recipe.partial().safeParse(settings);
+  if (error) throw new UsageError(describeIssues(error.issues, settings, (key) => `"${kebabCase(key)}" in ${file}`));
+  const beside = (name: string): string => path.resolve(path.dirname(file), name);
+  return {
+    ...recipe,
+    ...(recipe.data && { data: beside(recipe.data) }),
+    ...(recipe.model && existsSync(beside(recipe.model)) && { model: beside(recipe.model) }),
+  };
+}

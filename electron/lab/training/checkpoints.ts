@@ -1,0 +1,58 @@
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { listed } from '../wording.ts';
+import { namesIn } from '../workspace/files.ts';
+import { runFile, type Run } from './run-store.ts';
+
+/** The latest, and one more in case that is damaged. */
+const RESUMABLE = 2;
+
+export function checkpointFiles(folder: string) {
+  const file = (name: string): string => path.join(folder, name);
+  return {
+    folder,
+    adapterFile: file('adapter.gguf'),
+    optimiserFile: file('optimiser.gguf'),
+    stateFile: file('state.json'),
+  };
+}
+
+export const checkpointAt = (run: Run, step: number) => ({
+  step,
+  ...checkpointFiles(path.join(runFile(run, 'checkpoints'), `step-${step}`)),
+});
+
+export async function checkpointSteps(run: Run): Promise<number[]> {
+  const names = await namesIn(runFile(run, 'checkpoints'));
+  return names
+    .flatMap((name) => /^step-(\d+)$/.exec(name)?.[1] ?? [])
+    .map(Number)
+    .sort((a, b) => a - b);
+}
+
+/** The step that the run's bare id stands for: its best once it is over, and its latest while it can go on. */
+export function resultStep({ record: { status, best } }: Run, steps: readonly number[]): number | undefined {
+  const isOver = status === 'completed' || status === 'failed';
+  return isOver && best && steps.includes(best.step) ? best.step : steps.at(-1);
+}
+
+export async function findCheckpoint(run: Run, wanted: number | undefined) {
+  const steps = await checkpointSteps(run);
+  const step = wanted ?? resultStep(run, steps);
+  if (step !== undefined && steps.includes(step)) return checkpointAt(run, step);
+  if (steps.length === 0)
+    throw new Error(
+      `${run.id} has saved nothing yet; wait for it, or resume it with "whetstone train --resume ${run.id}".`,
+    );
+  throw new Error(`${run.id} has no checkpoint at step ${step}; choose one of ${listed(steps, 20)}.`);
+}
+
+/** Keeps the best adapter and those that the user asked for; only the latest keep the optimiser's state too. */
+export async function pruneCheckpoints(run: Run): Promise<void> {
+  const { best, recipe } = run.record;
+  for (const step of (await checkpointSteps(run)).slice(0, -RESUMABLE)) {
+    const wanted = step === best?.step || (recipe.checkpointEvery !== undefined && step % recipe.checkpointEvery === 0);
+    const { folder, optimiserFile } = checkpointAt(run, step);
+    await rm(wanted ? optimiserFile : folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,72 @@
+// Which items a run trains on, and in which order. All of it follows from the seed, so resuming needs only the step.
+import { createHash } from 'node:crypto';
+import type { Sequence } from '../../../native/model/token-tree.ts';
+import { at } from '../../../native/numbers.ts';
+import { seededRandom, shuffled } from '../../../native/random.ts';
+import type { Item } from '../datasets/encode.ts';
+import type { Recipe } from './recipe.ts';
+
+/** Unless told otherwise: a tenth, but not so few that it means nothing, nor so many that it slows the run. */
+const DEFAULT_VALIDATION = { share: 0.1, leastItems: 50, most: 200 };
+const STREAMS = { split: 1, order: 2 };
+
+/** Rows with one prompt go to one side, or validation would reward remembering. */
+function promptKey({ sequences }: Item): string {
+  const { tokens, mask } = at(sequences, 0);
+  const start = mask.indexOf(1);
+  return createHash('sha1')
+    .update(start > 1 ? tokens.subarray(0, start) : tokens)
+    .digest('base64');
+}
+
+export function splitItems(items: readonly Item[], { validation, seed }: Pick<Recipe, 'validation' | 'seed'>) {
+  const { share, leastItems, most } = DEFAULT_VALIDATION;
+  const byDefault = items.length < leastItems ? 0 : Math.min(most, Math.round(share * items.length));
+  const wanted =
+    validation === undefined ? byDefault : validation && Math.max(1, Math.round(validation * items.length));
+  const groups = new Map<string, Item[]>();
+  for (const item of wanted ? items : []) {
+    const key = promptKey(item);
+    const group = groups.get(key) ?? [];
+    group.push(item);
+    groups.set(key, group);
+  }
+  const heldOut = new Set<Item>();
+  for (const group of shuffled([...groups.values()], seededRandom(seed, STREAMS.split)).slice(1)) {
+    if (heldOut.size + group.length <= wanted) for (const item of group) heldOut.add(item);
+  }
+  return { training: items.filter((item) => !heldOut.has(item)), validation: [...heldOut] };
+}
+
+export const sequencesOf = (items: readonly Item[]): Sequence[] => items.flatMap((item) => item.sequences);
+
+export class Batches {
+  readonly totalSteps: number;
+  readonly #stepsPerEpoch: number;
+  #epoch: { index: number; order: Item[] } | undefined;
+
+  constructor(
+    private readonly items: readonly Item[],
+    private readonly recipe: Pick<Recipe, 'batch' | 'epochs' | 'steps' | 'seed'>,
+  ) {
+    this.#stepsPerEpoch = Math.ceil(items.length / recipe.batch);
+    this.totalSteps = recipe.steps ?? Math.ceil(recipe.epochs * this.#stepsPerEpoch);
+  }
+
+  /** For step 1, 2, ... An epoch sees each item once, so its last batch may be smaller. */
+  at(step: number): Sequence[] {
+    const { batch, seed } = this.recipe;
+    const index = Math.floor((step - 1) / this.#stepsPerEpoch);
+    if (this.#epoch?.index !== index)
+      this.#epoch = { index, order: shuffled(this.items, seededRandom(seed, STREAMS.order, index)) };
+    const start = ((step - 1) % this.#stepsPerEpoch) * batch;
+    return sequencesOf(this.#epoch.order.slice(start, start + batch));
+  }
+
+  /** Up to `count` batches, spread evenly over the steps after `done`. */
+  sample(count: number, done = 0): Sequence[][] {
+    const left = this.totalSteps - done;
+    const length = Math.min(count, left);
+    return Array.from({ length }, (_, index) => this.at(done + 1 + Math.floor((index * left) / length)));
+  }
+}

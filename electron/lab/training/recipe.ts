@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { Habits } from '../chat/habits.ts';
+import { ColumnOptions } from '../datasets/example.ts';
+import { DeviceChoice } from '../devices/compute.ts';
+
+const whole = z.number().int();
+
+/** What a run asks of the machine. These alone may change when it is resumed. */
+export const Resources = z.object({
+  device: DeviceChoice.optional(),
+  /** In gigabytes. */
+  memoryLimit: z.number().positive().optional(),
+});
+export type Resources = z.infer<typeof Resources>;
+
+/** Everything that decides a run. */
+export const Recipe = z.strictObject({
+  model: z.string().min(1),
+  data: z.string().min(1),
+  method: z.enum(['sft', 'cpt']).default('sft'),
+  epochs: z.number().positive().max(10_000).default(2),
+  /** Goes before `epochs`. */
+  steps: whole.min(1).max(1e7).optional(),
+  batch: whole.min(1).max(65_536).default(8),
+  lr: z.number().min(0).default(2e-4),
+  schedule: z.enum(['linear', 'cosine', 'constant']).default('linear'),
+  /** The share of all steps. */
+  warmup: z.number().min(0).lt(1).default(0.03),
+  weightDecay: z.number().min(0).default(0),
+  clip: z.number().min(0).default(1),
+  rank: whole.min(1).max(512).optional(),
+  alpha: z.number().positive().max(1e6).optional(),
+  maxLength: whole.min(2).optional(),
+  validation: z.number().min(0).lt(1).optional(),
+  validateEvery: whole.min(1).optional(),
+  /** Validations in a row without a better loss, after which the run ends. Zero never ends it. */
+  patience: whole.min(0).default(4),
+  checkpointEvery: whole.min(1).optional(),
+  seed: whole
+    .min(0)
+    .max(2 ** 31)
+    .default(0),
+  ...ColumnOptions.shape,
+  ...Habits.shape,
+  ...Resources.shape,
+});
+export type Recipe = z.infer<typeof Recipe>;
+
+export const DEFAULT_RANK = 16;

@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import type { ExecutionPlan } from '../../../native/train/plan.ts';
+import { Recipe } from './recipe.ts';
+
+const Plan = z.object({
+  treeTokens: z.number(),
+  chunkTokens: z.number(),
+  blockTokens: z.number(),
+  headTokens: z.number(),
+  keepBytes: z.number(),
+  transposedCopies: z.boolean(),
+}) satisfies z.ZodType<ExecutionPlan>;
+
+/** What `run.json` holds. */
+export const RunRecord = z.object({
+  created: z.string(),
+  status: z.enum(['queued', 'running', 'completed', 'stopped', 'failed']),
+  /** Why it failed. */
+  error: z.string().optional(),
+  /** With the rank, the system prompt and the thinking mode settled. */
+  recipe: z.object({ ...Recipe.shape, rank: z.number(), alpha: z.number() }),
+  base: z.object({ name: z.string(), path: z.string(), source: z.string(), fingerprint: z.string() }),
+  /** The checkpoint or file whose adapter it continues. */
+  parent: z.string().optional(),
+  notices: z.array(z.string()),
+  device: z.string().optional(),
+  plan: Plan.optional(),
+  rows: z.object({ training: z.number(), validation: z.number() }).optional(),
+  totalSteps: z.number().optional(),
+  estimate: z.object({ memoryBytes: z.number(), seconds: z.number() }).optional(),
+  /** The validation loss before any training. */
+  startingLoss: z.number().optional(),
+  best: z.object({ step: z.number(), loss: z.number() }).optional(),
+  stoppedEarly: z.boolean().optional(),
+  /** Spent on steps, validation and checkpoints. */
+  seconds: z.number().optional(),
+  peakMemoryBytes: z.number().optional(),
+});
+export type RunRecord = z.infer<typeof RunRecord>;
+
+/** `interrupted` is a run whose processes died before they could say so. */
+export type RunStatus = RunRecord['status'] | 'interrupted';

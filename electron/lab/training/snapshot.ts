@@ -1,0 +1,98 @@
+// Saves and restores all that a run's next step depends on.
+import { createHash } from 'node:crypto';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { z } from 'zod';
+import type { Ggml } from '../../../native/ggml/binding.ts';
+import { readGguf, type Weights } from '../../../native/ggml/gguf-reader.ts';
+import { encodeGguf } from '../../../native/ggml/gguf-writer.ts';
+import { bytesOf } from '../../../native/ggml/quantise.ts';
+import { readWhole, tensorInMemory } from '../../../native/ggml/tensor-source.ts';
+import { decodeAdapter, encodeAdapter } from '../../../native/model/adapter-gguf.ts';
+import type { Adapter } from '../../../native/model/adapter.ts';
+import { newAdamWState } from '../../../native/train/adamw.ts';
+import type { TrainerState } from '../../../native/train/trainer.ts';
+import { habitsMetadata } from '../chat/habits.ts';
+import { describeFailure, FinalError } from '../errors.ts';
+import { createAtomically, writeAtomically } from '../workspace/files.ts';
+import { readRecord, writeRecord } from '../workspace/records.ts';
+import { checkpointAt, checkpointFiles, checkpointSteps } from './checkpoints.ts';
+import type { Run } from './run-store.ts';
+
+const Progress = z.object({
+  /** The order of the rows follows from this and the seed. */
+  step: z.number(),
+  best: z.object({ step: z.number(), loss: z.number() }).optional(),
+  validationsSinceBest: z.number(),
+  seconds: z.number(),
+});
+export type Progress = z.infer<typeof Progress>;
+
+const State = Progress.extend({
+  lossScale: z.object({ factor: z.number(), cleanSteps: z.number() }),
+  checksum: z.string(),
+});
+
+const MOMENTS = ['firstMoment', 'secondMoment'] as const;
+
+export interface Snapshot {
+  readonly adapter: Adapter;
+  readonly state: TrainerState;
+  readonly progress: Progress;
+}
+
+function checksumOf({ adapter, state }: Omit<Snapshot, 'progress'>): string {
+  const hash = createHash('sha256').update(adapter.parameters);
+  for (const name of MOMENTS) hash.update(state.optimiser[name]);
+  return hash.digest('hex');
+}
+
+export async function saveSnapshot(run: Run, snapshot: Snapshot): Promise<void> {
+  const { adapter, state, progress } = snapshot;
+  await createAtomically(checkpointAt(run, progress.step).folder, async (folder) => {
+    const files = checkpointFiles(folder);
+    const moments = MOMENTS.map((name) =>
+      tensorInMemory({ name, type: 'f32', shape: [adapter.parameters.length] }, bytesOf(state.optimiser[name])),
+    );
+    await mkdir(folder);
+    await writeAtomically(files.adapterFile, encodeAdapter(adapter, habitsMetadata(run.record.recipe)));
+    await writeAtomically(files.optimiserFile, encodeGguf({}, moments));
+    await writeRecord(files.stateFile, { ...progress, lossScale: state.lossScale, checksum: checksumOf(snapshot) });
+  });
+}
+
+async function loadSnapshot(run: Run, step: number, ggml: Ggml, base: Weights): Promise<Snapshot> {
+  const files = checkpointAt(run, step);
+  const { lossScale, checksum, ...progress } = await readRecord(files.stateFile, State);
+  const adapter = decodeAdapter(ggml, await readGguf(files.adapterFile), base);
+  const optimiser = { ...newAdamWState(adapter.parameters.length), steps: step };
+  const { tensors } = await readGguf(files.optimiserFile);
+  for (const name of MOMENTS) {
+    const stored = tensors.get(name);
+    if (stored) bytesOf(optimiser[name]).set(readWhole(stored));
+  }
+  const snapshot = { adapter, state: { optimiser, lossScale }, progress };
+  if (checksumOf(snapshot) !== checksum)
+    throw new Error(`${files.folder} does not match its checksum; restore it from a backup.`);
+  return snapshot;
+}
+
+/** The latest checkpoint that is whole. Damaged later ones are set aside, not deleted. */
+export async function restoreLatest(run: Run, ggml: Ggml, base: Weights, notify: (message: string) => void) {
+  const failures: { step: number; error: unknown }[] = [];
+  for (const step of (await checkpointSteps(run)).reverse()) {
+    const snapshot = await loadSnapshot(run, step, ggml, base).catch(
+      (error: unknown) => void failures.push({ step, error }),
+    );
+    if (!snapshot) continue;
+    for (const failure of failures) {
+      const { folder } = checkpointAt(run, failure.step);
+      await rm(`${folder}-damaged`, { recursive: true, force: true });
+      await rename(folder, `${folder}-damaged`);
+      notify(`The checkpoint at step ${failure.step} is damaged, so the run goes on from step ${step}.`);
+    }
+    return snapshot;
+  }
+  const [latest] = failures;
+  if (latest) throw new FinalError(`${run.id} cannot be resumed: ${describeFailure(latest.error)}`);
+  return undefined;
+}

@@ -1,0 +1,15 @@
+const unit = (name: string, digits: number) =>
+  new Intl.NumberFormat('en', { style: 'unit', unit: name, maximumFractionDigits: digits });
+
+export const bytes = (count: number): string =>
+  count >= 1e9 ? unit('gigabyte', 1).format(count / 1e9) : unit('megabyte', 0).format(count / 1e6);
+
+export function duration(seconds: number): string {
+  if (seconds < 90) return unit('second', 0).format(seconds);
+  return seconds < 5400 ? unit('minute', 0).format(seconds / 60) : unit('hour', 1).format(seconds / 3600);
+}
+
+export const fileName = (path: string): string => path.replace(/.*[/\\]/, '');
+
+export const moment = (time: string): string =>
+  new Date(time).toLocaleString(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
