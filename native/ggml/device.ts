@@ -4,7 +4,7 @@ import { orderGraph, type GraphNode } from './graph.ts';
 import { assign, scale } from './ops.ts';
 import { Pool } from './pool.ts';
 import type { Runtime } from './runtime.ts';
-import { floats, type Tensor } from './tensor.ts';
+import { floats, input, type Tensor } from './tensor.ts';
 import { byteSize } from './tensor-types.ts';
 import type { MatrixKernel } from './x86/matrix-kernel.ts';
 
@@ -22,6 +22,7 @@ export interface DeviceInfo {
 
 const BACKENDS: Readonly<Record<string, Backend>> = { MTL: 'metal', CUDA: 'cuda', Vulkan: 'vulkan', CPU: 'cpu' };
 const DEDICATED_GPU = 1;
+const RESERVED_SCRATCH_BYTES = 2 ** 27;
 
 /** The devices that can train, best first. The CPU is always last. */
 export function listDevices({ ggml }: Runtime): DeviceInfo[] {
@@ -56,6 +57,8 @@ export class Device implements Disposable {
   readonly #cpuShortcuts: boolean;
   readonly #kernel: MatrixKernel | undefined;
   readonly #onGraph: DeviceOptions['onGraph'];
+  /** Mesa's software driver, which stands in for a GPU in tests, goes on using a buffer after it is freed. */
+  readonly #mayFree: boolean;
   #pooledBytes = 0;
   #scratchBytes = 0;
 
@@ -72,6 +75,8 @@ export class Device implements Disposable {
     this.#backend = backend;
     this.#allocator = ggml.newAllocator(this.bufferType);
     this.#onGraph = options.onGraph;
+    this.#mayFree = !info.name.startsWith('llvmpipe');
+    if (!this.#mayFree) this.#reserveScratch();
   }
 
   /** Whether a backward pass needs the weights' transposes, stored or made on the way. */
@@ -97,10 +102,10 @@ export class Device implements Disposable {
       for (const statement of statements) ggml.expand(graph, pointerOf(statement));
       // Without a fresh reservation, a different graph with as many nodes would inherit the last one's layout.
       if (!ggml.reserve(this.#allocator, graph) || !ggml.allocateGraph(this.#allocator, graph)) {
-        throw this.outOfMemory();
+        throw this.#outOfMemory();
       }
       this.#scratchBytes = ggml.allocatorBytes(this.#allocator, 0);
-      this.account(0);
+      this.#account(0);
       for (const { tensor, content } of inputs) {
         const values = content();
         if (values.byteLength !== byteSize(tensor.type, tensor.shape)) throw new Error('An input has the wrong size.');
@@ -124,21 +129,43 @@ export class Device implements Disposable {
     if (at(result.read(), 0) !== 7) throw this.#failed();
   }
 
-  /** For pools, as they take and return memory. */
-  account(bytes: number): void {
+  newBuffer(bytes: number): Pointer {
+    const buffer = this.ggml.newBuffer(this.bufferType, bytes);
+    if (!buffer) throw this.#outOfMemory();
+    this.#account(bytes);
+    return buffer;
+  }
+
+  freeBuffer(buffer: Pointer, bytes: number): void {
+    if (this.#mayFree) this.ggml.freeBuffer(buffer);
+    this.#account(-bytes);
+  }
+
+  [Symbol.dispose](): void {
+    if (this.#mayFree) this.ggml.freeAllocator(this.#allocator);
+    this.ggml.freeBackend(this.#backend);
+  }
+
+  #account(bytes: number): void {
     this.#pooledBytes += bytes;
     this.peakBytes = Math.max(this.peakBytes, this.#pooledBytes + this.#scratchBytes);
   }
 
-  outOfMemory(): Error {
+  #outOfMemory(): Error {
     return new Error(
       `${this.info.name} ran out of memory; close other programs, or use shorter rows or a smaller model.`,
     );
   }
 
-  [Symbol.dispose](): void {
-    this.ggml.freeAllocator(this.#allocator);
-    this.ggml.freeBackend(this.#backend);
+  /** Enough that a small model's graphs never make the allocator replace its buffer. */
+  #reserveScratch(): void {
+    const blank = input('f32', [RESERVED_SCRATCH_BYTES / 4], () => new Float32Array());
+    const all = scale(blank, 0);
+    this.#withEmitted(this.#order([all]), (context, pointerOf) => {
+      const graph = this.ggml.newGraph(context, 2, false);
+      this.ggml.expand(graph, pointerOf(all));
+      if (!this.ggml.reserve(this.#allocator, graph)) throw this.#outOfMemory();
+    });
   }
 
   #order(statements: readonly Tensor[]): GraphNode[] {

@@ -108,17 +108,13 @@ export class Pool implements Disposable {
   #bufferOf(size: number): Pointer {
     if (this.#buffer && size <= this.#capacity) return this.#buffer;
     this.#freeBuffer();
-    const buffer = this.device.ggml.newBuffer(this.device.bufferType, size);
-    if (!buffer) throw this.device.outOfMemory();
-    this.#buffer = buffer;
+    this.#buffer = this.device.newBuffer(size);
     this.#capacity = size;
-    this.device.account(size);
-    return buffer;
+    return this.#buffer;
   }
 
   #freeBuffer(): void {
-    if (this.#buffer) this.device.ggml.freeBuffer(this.#buffer);
-    this.device.account(-this.#capacity);
+    if (this.#buffer) this.device.freeBuffer(this.#buffer, this.#capacity);
     this.#buffer = undefined;
     this.#capacity = 0;
   }

@@ -1,4 +1,4 @@
-import { Device, listDevices, type DeviceInfo, type DeviceOptions } from '../ggml/device.ts';
+import { Device, listDevices } from '../ggml/device.ts';
 import type { Weights } from '../ggml/gguf-reader.ts';
 import type { Runtime } from '../ggml/runtime.ts';
 import type { ModelConfig } from '../model/config.ts';
@@ -8,17 +8,19 @@ import type { Sequence } from '../model/token-tree.ts';
 import { at, cosine, norm } from '../numbers.ts';
 import { seededRandom } from '../random.ts';
 import type { ExecutionPlan } from './plan.ts';
-import { likelihood, Trainer } from './trainer.ts';
+import { likelihood, Trainer, type Objective } from './trainer.ts';
 
 export interface SelfTestResult {
   readonly passed: boolean;
   /** The worst over all cases, relative to the CPU. */
   readonly lossError: number;
+  /** In one token's log-probability, where a fault at the edge of a tile shows that the mean would hide. */
+  readonly tokenError: number;
   readonly normError: number;
   readonly cosine: number;
 }
 
-const LIMITS = { lossError: 0.01, normError: 0.05, cosine: 0.99 };
+const LIMITS = { lossError: 0.01, tokenError: 0.3, normError: 0.05, cosine: 0.99 };
 
 /** Large enough for the kernels that real models use: Metal's matrix kernel starts at 64 values and 9 columns. */
 const SIZES = {
@@ -62,18 +64,20 @@ function testBatch(): Sequence[] {
 async function gradientOn(device: Device, weights: Weights, plan: ExecutionPlan) {
   using model = new Model(device, weights, plan);
   using trainer = new Trainer(model, randomAdapter(model.config, 16, 0.02), plan);
-  return await trainer.gradient(likelihood(testBatch()));
+  const objective = likelihood(testBatch());
+  const scores: Float64Array[] = [];
+  const weigh: Objective['weigh'] = (sequence, row) => objective.weigh(sequence, (scores[sequence] = row));
+  return { ...(await trainer.gradient({ ...objective, weigh })), scores: scores.flatMap((row) => [...row]) };
 }
 
 /**
  * Takes a training step's gradient on a small random model, on the device and on the CPU. When the device is the
  * CPU, this compares its shortcuts with the operations that a GPU would run.
  */
-export async function selfTest(runtime: Runtime, info: DeviceInfo, options?: DeviceOptions): Promise<SelfTestResult> {
+export async function selfTest(runtime: Runtime, tested: Device): Promise<SelfTestResult> {
   const devices = listDevices(runtime);
-  using tested = new Device(runtime, info, options);
-  using reference = new Device(runtime, at(devices, devices.length - 1), { portable: info.backend === 'cpu' });
-  const worst = { lossError: 0, normError: 0, cosine: 1 };
+  using reference = new Device(runtime, at(devices, devices.length - 1), { portable: tested.info.backend === 'cpu' });
+  const worst = { lossError: 0, tokenError: 0, normError: 0, cosine: 1 };
   for (const { config, plan } of CASES) {
     const weights = randomWeights(runtime.ggml, config, {
       typeOf: (name) => (/_[qv]\.|down/.test(name) ? 'q4_k' : 'q8_0'),
@@ -81,10 +85,12 @@ export async function selfTest(runtime: Runtime, info: DeviceInfo, options?: Dev
     const expected = await gradientOn(reference, weights, plan);
     const actual = await gradientOn(tested, weights, plan);
     worst.lossError = Math.max(worst.lossError, Math.abs(actual.loss / expected.loss - 1));
+    const tokenErrors = actual.scores.map((score, index) => Math.abs(score - at(expected.scores, index)));
+    worst.tokenError = Math.max(worst.tokenError, ...tokenErrors);
     worst.normError = Math.max(worst.normError, Math.abs(norm(actual.gradient) / norm(expected.gradient) - 1));
     worst.cosine = Math.min(worst.cosine, cosine(actual.gradient, expected.gradient) || 0);
   }
-  const passed =
-    worst.lossError <= LIMITS.lossError && worst.normError <= LIMITS.normError && worst.cosine >= LIMITS.cosine;
+  const errors = ['lossError', 'tokenError', 'normError'] as const;
+  const passed = errors.every((error) => worst[error] <= LIMITS[error]) && worst.cosine >= LIMITS.cosine;
   return { passed, ...worst };
 }

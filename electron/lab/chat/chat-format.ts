@@ -1,8 +1,8 @@
-import { Template } from '@huggingface/jinja';
 import type { Sequence } from '../../../native/model/token-tree.ts';
 import { at, commonPrefixLength } from '../../../native/numbers.ts';
 import { describeFailure } from '../errors.ts';
 import type { Habits } from './habits.ts';
+import { compileTemplate, type Render } from './jinja.ts';
 import { THINK_CLOSE, THINK_OPEN, type Conversation, type Message } from './messages.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
@@ -33,7 +33,7 @@ function mapStrings(value: unknown, change: (text: string) => string): unknown {
 export class ChatFormat {
   /** Whether replies begin with reasoning. Left to itself, a model whose template has the switch thinks. */
   readonly thinks: boolean;
-  readonly #template: Template;
+  readonly #template: Render;
   readonly #writesReasoning: boolean;
 
   constructor(
@@ -44,7 +44,7 @@ export class ChatFormat {
     if (!source)
       throw new Error('The model has no chat template; choose an instruct model, or train it with --method cpt.');
     try {
-      this.#template = new Template(source);
+      this.#template = compileTemplate(source);
     } catch (error) {
       throw new Error(`The model's chat template cannot be read (${describeFailure(error)}); choose another model.`, {
         cause: error,
@@ -140,7 +140,7 @@ export class ChatFormat {
     const needsSystem = habits.system !== undefined && messages[0]?.role !== 'system';
     const all: Message[] = needsSystem ? [{ role: 'system', content: habits.system ?? '' }, ...messages] : messages;
     try {
-      return this.#template.render({
+      return this.#template({
         messages: all.map((message, index) => this.#forTemplate(message, !asPrompt && index === all.length - 1)),
         ...(tools?.length ? { tools: mapStrings(tools, (text) => vocabulary.quote(text)) } : {}),
         add_generation_prompt: asPrompt,

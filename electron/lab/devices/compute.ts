@@ -28,6 +28,7 @@ const Verdict = z.object({
   passed: z.boolean(),
   reason: z.string().optional(),
   lossError: z.number().nullish(),
+  tokenError: z.number().nullish(),
   normError: z.number().nullish(),
   cosine: z.number().nullish(),
 });
@@ -40,11 +41,11 @@ async function takeTest(worker: JobWorker, compute: Compute, context: JobContext
     const result = await worker.run('testDevice', compute, context);
     if (result.passed) return result;
     const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
-    const reason = `its loss is ${percent(result.lossError)} off, and its gradient is ${percent(result.normError)} off with a cosine of ${result.cosine.toFixed(3)}`;
+    const reason = `its loss is ${percent(result.lossError)} off, one token's by ${result.tokenError.toFixed(2)}, and its gradient ${percent(result.normError)} off with a cosine of ${result.cosine.toFixed(3)}`;
     return { ...result, reason };
   } catch (error) {
     context.signal.throwIfAborted();
-    return { passed: false, reason: describeFailure(error).replace(/[;.][^;.]*\.?$/, '') };
+    return { passed: false, reason: describeFailure(error).replace(/; [^;]*$|\.$/, '') };
   }
 }
 

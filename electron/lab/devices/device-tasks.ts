@@ -22,6 +22,6 @@ export async function describeDevice(compute: Compute): Promise<DeviceDescriptio
 }
 
 export async function testDevice(compute: Compute) {
-  const { runtime, info } = await findDevice(compute);
-  return selfTest(runtime, info);
+  using device = await openDevice(compute);
+  return await selfTest(await openRuntime(compute), device);
 }
