@@ -32,11 +32,17 @@
     rank: 16,
   });
 
+  const columns = $state({ prompt: '', answer: '' });
+
   const hubRefused = $derived(launcher.error?.includes(list.catalogue.fallback) ?? false);
 
   function start(event?: SubmitEvent): void {
     event?.preventDefault();
-    const recipe = { model: choice || otherModel.trim(), data: data.trim(), ...settings };
+    const named = {
+      promptColumn: columns.prompt.trim() || undefined,
+      answerColumn: columns.answer.trim() || undefined,
+    };
+    const recipe = { model: choice || otherModel.trim(), data: data.trim(), ...settings, ...named };
     void launcher.launch((call) => api.runs.train(recipe, call));
   }
 
@@ -111,6 +117,14 @@
     </p>
   </div>
 
+  <details open={launcher.error?.includes('-column')}>
+    <summary>Columns</summary>
+    <div class="pairs">
+      <label>Prompt column <input placeholder="Guessed" bind:value={columns.prompt} /></label>
+      <label>Answer column <input placeholder="Guessed" bind:value={columns.answer} /></label>
+    </div>
+  </details>
+
   <div class="field">
     <label for="method">Learn</label>
     <select id="method" bind:value={settings.method}>
@@ -119,7 +133,7 @@
     </select>
   </div>
 
-  <div class="numbers">
+  <div class="pairs">
     <label>Epochs <input type="number" min="0.01" step="any" required bind:value={settings.epochs} /></label>
     <label>Batch <input type="number" min="1" required bind:value={settings.batch} /></label>
     <label>Learning rate <input type="number" min="0" step="any" required bind:value={settings.lr} /></label>
@@ -155,11 +169,15 @@
   }
 
   .field,
-  .numbers label {
+  .pairs label {
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: 4px;
     overflow-wrap: anywhere;
+  }
+
+  details[open] summary {
+    margin-bottom: 6px;
   }
 
   .row {
@@ -175,7 +193,7 @@
     flex: none;
   }
 
-  .numbers {
+  .pairs {
     display: grid;
     grid-template-columns: 1fr 1fr;
     gap: 10px;

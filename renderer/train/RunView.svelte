@@ -50,6 +50,10 @@
       ? [{ label: 'Validation loss', colour: '--second', points: validations, dots: true }]
       : []),
   ]);
+  // Grows by doubling, so that the beginning of a long run is not a sliver.
+  const lastStepShown = $derived(
+    Math.min(details?.totalSteps ?? Infinity, 100 * 2 ** Math.ceil(Math.log2(Math.max(1, (last?.step ?? 0) / 100)))),
+  );
   const figures = $derived.by(() => {
     const seconds = active ? (last?.secondsLeft ?? details?.estimate?.seconds) : details?.seconds;
     const memory = last?.memoryBytes ?? details?.estimate?.memoryBytes;
@@ -97,7 +101,7 @@
   <LineChart
     {series}
     xLabel="Step"
-    xMax={details.totalSteps}
+    xMax={lastStepShown}
     description={last
       ? `Loss over ${last.step} steps, from ${metrics[0]?.loss.toFixed(2)} to ${last.loss.toFixed(2)}`
       : 'Loss, before the first step'}
@@ -141,9 +145,10 @@
   }
 
   dl {
-    display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(104px, 1fr));
-    gap: 12px;
+    display: flex;
+    flex-wrap: wrap;
+    justify-content: space-between;
+    gap: 12px 24px;
     padding: 14px 0;
     border-block: 1px solid var(--line);
   }

@@ -4,6 +4,7 @@ import { JinjaTemplateChatWrapper, LlamaChatSession } from 'node-llama-cpp';
 import { describe, expect, test } from 'vitest';
 import { Vocabulary } from '../../electron/lab/chat/vocabulary.ts';
 import { readGguf } from '../../native/ggml/gguf-reader.ts';
+import { dequantise, quantise } from '../../native/ggml/quantise.ts';
 import { readConfig } from '../../native/model/config.ts';
 import { Model } from '../../native/model/model.ts';
 import { randomAdapter } from '../../native/model/random-model.ts';
@@ -51,10 +52,17 @@ describe('in Q8_0', async () => {
       using model = new Model(device, weights, { transposedCopies: portable });
       const exact = exactHead(weights, config.normEpsilon);
       expect(confident.length).toBeGreaterThan(10);
-      const errors = confident.map(({ hidden, token }) => {
-        const state = Float32Array.from(hidden);
-        return relativeError(engineHead(model, state, token).gradient, exact.score(state, token).gradient);
-      });
+      const errorsAgainst = (round) =>
+        confident.map(({ hidden, token }) => {
+          const state = Float32Array.from(hidden);
+          return relativeError(engineHead(model, state, token).gradient, exact.score(state, token, round).gradient);
+        });
+      // ggml's own Q8_0 product rounds its input to 8 bits, which moves p itself, in inference too. There the
+      // gradient is held to the probabilities that the forward pass gave, and the other figure is only printed.
+      const toEightBits = (values) =>
+        dequantise(runtime.ggml, 'q8_0', quantise(runtime.ggml, 'q8_0', Float32Array.from(values), values.length));
+      if (device.needsTransposes) record('worst confident token against unrounded input', Math.max(...errorsAgainst()));
+      const errors = errorsAgainst(device.needsTransposes ? toEightBits : undefined);
       expect(
         record(`worst of ${errors.length} confident tokens (portable: ${portable})`, Math.max(...errors)),
       ).toBeLessThan(0.02);
@@ -104,6 +112,7 @@ describe('tuned on the sample', async () => {
     await using model = await runtime.llama.loadModel({ modelPath: file, gpuLayers: 0 });
     await using context = await model.createContext({
       contextSize: 512,
+      threads: runtime.threads,
       lora: await exported('lora-gguf', 'adapter.gguf'),
     });
     const chatWrapper = new JinjaTemplateChatWrapper({ template: weights.metadata['tokenizer.chat_template'] });

@@ -28,7 +28,12 @@ const centred = (row) => row.map((value) => value - sum(row) / row.length);
 async function llamaCppLogits(file, tokens, vocabulary) {
   await using model = await runtime.llama.loadModel({ modelPath: file, gpuLayers: 0 });
   const cache = { experimentalKvCacheKeyType: 'F32', experimentalKvCacheValueType: 'F32' };
-  await using context = await model.createContext({ contextSize: 256, flashAttention: false, ...cache });
+  await using context = await model.createContext({
+    contextSize: 256,
+    threads: runtime.threads,
+    flashAttention: false,
+    ...cache,
+  });
   const generateNext = { probabilities: true, options: { temperature: 1, topK: 0, topP: 1, minP: 0 } };
   const outputs = await context.getSequence().controlledEvaluate([...tokens].map((token) => [token, { generateNext }]));
   return Float32Array.from(

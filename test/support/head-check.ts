@@ -31,10 +31,10 @@ export function exactHead({ tensors }, epsilon) {
   const width = gain.length;
   const row = (token) => matrix.subarray(token * width, (token + 1) * width);
   const dot = (a, b) => a.reduce((total, value, index) => total + value * b[index], 0);
-  const score = (hidden, token) => {
+  const score = (hidden, token, round = (values) => values) => {
     const size = Math.sqrt(dot(hidden, hidden) / width + epsilon);
     const unit = Float64Array.from(hidden, (value) => value / size);
-    const normed = unit.map((value, index) => value * gain[index]);
+    const normed = round(unit.map((value, index) => value * gain[index]));
     const logits = Float64Array.from({ length: matrix.length / width }, (_, other) => dot(normed, row(other)));
     const largest = logits.reduce((a, b) => Math.max(a, b));
     const logTotal = largest + Math.log(logits.reduce((total, logit) => total + Math.exp(logit - largest), 0));

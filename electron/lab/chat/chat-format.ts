@@ -31,7 +31,7 @@ function mapStrings(value: unknown, change: (text: string) => string): unknown {
 
 /** Turns conversations into tokens with the model's own template. */
 export class ChatFormat {
-  /** Whether replies begin with reasoning. Left to itself, a model whose template has the switch thinks. */
+  /** Whether replies begin with reasoning. Left to itself, a model thinks if its template provides for that. */
   readonly thinks: boolean;
   readonly #template: Render;
   readonly #writesReasoning: boolean;
@@ -51,7 +51,9 @@ export class ChatFormat {
       });
     }
     this.#writesReasoning = source.includes('reasoning_content');
-    this.thinks = habits.thinking === 'on' || (habits.thinking !== 'off' && source.includes(THINK_OPEN));
+    const canThink =
+      source.includes('enable_thinking') || source.includes(THINK_OPEN, source.lastIndexOf('add_generation_prompt'));
+    this.thinks = habits.thinking === 'on' || (habits.thinking !== 'off' && canThink);
   }
 
   /** What the model reads before it replies. */

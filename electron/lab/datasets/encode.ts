@@ -3,7 +3,6 @@ import { ranges } from '../../../native/numbers.ts';
 import { ChatFormat, FormatError } from '../chat/chat-format.ts';
 import type { Habits } from '../chat/habits.ts';
 import type { Vocabulary } from '../chat/vocabulary.ts';
-import { UsageError } from '../errors.ts';
 import type { Example } from './example.ts';
 import type { ProblemList } from './read-examples.ts';
 
@@ -32,13 +31,7 @@ export class ExampleEncoder {
     private readonly vocabulary: Vocabulary,
     private readonly settings: EncodingSettings,
   ) {
-    const { contextLength } = vocabulary;
-    this.#maxLength = settings.maxLength ?? contextLength;
-    if (this.#maxLength > contextLength) {
-      throw new UsageError(
-        `--max-length ${this.#maxLength} is more than the ${contextLength} tokens that the model reads; lower it.`,
-      );
-    }
+    this.#maxLength = Math.min(settings.maxLength ?? Infinity, vocabulary.contextLength);
   }
 
   /** A row that cannot be used gives no item, and goes on the list. */
@@ -63,7 +56,7 @@ export class ExampleEncoder {
       throw new FormatError('it is plain text, with no reply. Train on it with --method cpt.');
     const end = vocabulary.specialId('<|endoftext|>') ?? vocabulary.endOfSequence;
     const tokens = Int32Array.from(vocabulary.encodeFromStart(vocabulary.quote(text)).concat(end));
-    const length = settings.maxLength ?? Math.min(DEFAULT_TEXT_WINDOW, this.#maxLength);
+    const length = Math.min(settings.maxLength ?? DEFAULT_TEXT_WINDOW, this.#maxLength);
     return ranges(tokens.length - 1, length - 1).map((range) => ({
       tokens: tokens.subarray(range.start, range.start + range.length + 1),
       mask: new Uint8Array(range.length + 1).fill(1, 1),
@@ -79,8 +72,10 @@ export class ExampleEncoder {
       .filter((sequence) => targetCount(sequence) > 0);
     if (sequences.length === 0) {
       const start = (whole[0]?.mask.indexOf(1) ?? 0) + 1;
+      const remedy =
+        limit < this.vocabulary.contextLength ? 'raise --max-length' : 'choose a model with a longer context';
       throw new FormatError(
-        `its reply begins at token ${start}, past the limit of ${limit}. Shorten the prompt or raise --max-length.`,
+        `its reply begins at token ${start}, past the limit of ${limit}. Shorten the prompt or ${remedy}.`,
       );
     }
     return { sequences, shortened: whole.some(({ tokens }) => tokens.length > limit) };

@@ -59,8 +59,11 @@ export class MetricsReader {
 
 export const readMetrics = async (file: string): Promise<Metric[]> => (await new MetricsReader(file).next()).metrics;
 
-/** Forgets the steps after a checkpoint, which are about to be taken again. */
-export async function rewindMetrics(file: string, step: number): Promise<void> {
+/** Forgets the steps after a checkpoint, which are about to be taken again, and amends its own. */
+export async function rewindMetrics(file: string, step: number, amendment: Partial<Metric> = {}): Promise<void> {
   const kept = (await readMetrics(file)).filter((metric) => metric.step <= step);
-  await writeAtomically(file, kept.map(metricLine).join(''));
+  await writeAtomically(
+    file,
+    kept.map((metric) => metricLine(metric.step === step ? { ...metric, ...amendment } : metric)).join(''),
+  );
 }

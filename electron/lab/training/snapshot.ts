@@ -23,6 +23,8 @@ const Progress = z.object({
   step: z.number(),
   best: z.object({ step: z.number(), loss: z.number() }).optional(),
   validationsSinceBest: z.number(),
+  /** The run stopped between this step and its validation. */
+  validationDue: z.boolean().optional(),
   seconds: z.number(),
 });
 export type Progress = z.infer<typeof Progress>;

@@ -70,6 +70,12 @@ function roomOn({ info }: Device, memoryLimit: number | undefined): Room {
   };
 }
 
+/** The buffers of the CPU and of Metal are pages of this process; those of other devices come on top. */
+function peakBytesOn({ info, peakBytes }: Device): number {
+  const resident = process.resourceUsage().maxRSS * 1024;
+  return info.backend === 'cpu' || info.backend === 'metal' ? Math.max(resident, peakBytes) : resident + peakBytes;
+}
+
 interface Work {
   readonly batches: Batches;
   readonly validation: readonly Sequence[];
@@ -143,8 +149,7 @@ async function prepareAndTrain(workspace: Workspace, run: Run, compute: Compute,
   });
 
   using trainer = new Trainer(model, adapter, plan, restored?.state);
-  // A GPU's buffers are not counted as the process's own.
-  const peakMemory = (): number => process.resourceUsage().maxRSS * 1024 + (backend === 'cpu' ? 0 : device.peakBytes);
+  const peakMemory = () => peakBytesOn(device);
   return await train({ run, trainer, batches, validation, start, estimatedSeconds, peakMemory }, context);
 }
 

@@ -8,7 +8,7 @@ import type { JobContext } from '../jobs/events.ts';
 import { flush } from '../workspace/files.ts';
 import { pruneCheckpoints } from './checkpoints.ts';
 import type { Batches } from './curriculum.ts';
-import { metricLine, type Metric } from './metrics.ts';
+import { metricLine, rewindMetrics, type Metric } from './metrics.ts';
 import type { Recipe } from './recipe.ts';
 import { runFile, updateRun, type Run } from './run-store.ts';
 import { saveSnapshot, type Progress } from './snapshot.ts';
@@ -32,7 +32,7 @@ export interface Training {
 export const validationInterval = ({ validateEvery }: Recipe, totalSteps: number): number =>
   validateEvery ?? Math.max(VALIDATIONS.leastInterval, Math.ceil(totalSteps / VALIDATIONS.perRun));
 
-export function afterValidation(progress: Progress, loss: number): Progress {
+function afterValidation(progress: Progress, loss: number): Progress {
   if (progress.best && loss >= progress.best.loss)
     return { ...progress, validationsSinceBest: progress.validationsSinceBest + 1 };
   return { ...progress, best: { step: progress.step, loss }, validationsSinceBest: 0 };
@@ -69,6 +69,13 @@ export async function train(training: Training, { signal, report }: JobContext):
     saved = { step: progress.step, at: now() };
   };
 
+  const validateIfDue = async (): Promise<number | undefined> => {
+    if (!progress.validationDue) return undefined;
+    const loss = await trainer.meanLoss(validation, signal);
+    progress = afterValidation({ ...progress, validationDue: false }, loss);
+    return loss;
+  };
+
   const takeStep = async (step: number): Promise<void> => {
     const stepBegan = now();
     const objective = likelihood(batches.at(step));
@@ -79,12 +86,14 @@ export async function train(training: Training, { signal, report }: JobContext):
       signal,
     );
     const seconds = now() - stepBegan;
-    const validates =
+    const validationDue =
       validation.length > 0 && (step % validationInterval(recipe, totalSteps) === 0 || step === totalSteps);
-    // Not interrupted: the update is made, and a resumed run must find this step's validation done too.
-    const validationLoss = validates ? await trainer.meanLoss(validation) : undefined;
-    progress =
-      validationLoss === undefined ? { ...progress, step } : afterValidation({ ...progress, step }, validationLoss);
+    progress = { ...progress, step, validationDue };
+    // The update is made, so the step is recorded even if a stop cuts its validation short.
+    const validationLoss = await validateIfDue().catch((error: unknown) => {
+      if (!isAbort(error)) throw error;
+      return undefined;
+    });
     const pace =
       (now() - began + (ESTIMATE_WEIGHT * estimatedSeconds) / (totalSteps - start.step)) /
       (step - start.step + ESTIMATE_WEIGHT);
@@ -108,8 +117,11 @@ export async function train(training: Training, { signal, report }: JobContext):
     if (validation.length > 0 && run.record.startingLoss === undefined) {
       await updateRun(run, { startingLoss: await trainer.meanLoss(validation, signal) });
     }
+    const validationLoss = await validateIfDue();
+    if (validationLoss !== undefined) await rewindMetrics(runFile(run, 'metrics'), progress.step, { validationLoss });
     while (progress.step < totalSteps && !outOfPatience(progress, recipe)) {
       await takeStep(progress.step + 1);
+      if (progress.validationDue) signal.throwIfAborted();
       const { step, best } = progress;
       const asked = recipe.checkpointEvery !== undefined && step % recipe.checkpointEvery === 0;
       if (asked || best?.step === step || now() - saved.at > SAVE_INTERVAL_SECONDS) await save();

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { BIN, start, whetstoneIn } from '../../support/command.js';
 import { dataFile, remainders } from '../../support/lessons.ts';
@@ -101,4 +102,18 @@ test('another terminal can stop a run', async () => {
   const [, run] = await running.printed(/Run (\S+)\.[^]*step +2\//);
   expect(await whetstone.json('runs', 'stop', run)).toEqual({ run, wasRunning: true });
   expect(JSON.parse((await running.ended).stdout).status).toBe('stopped');
+});
+
+test('resuming makes up for a validation that a stop cut short', async () => {
+  const settings = [...trainOn(dataFile(remainders(1500))), '--validation', 0.9, '--steps', 3, '--validate-every', 2];
+  const lossesOf = async (run) =>
+    (await whetstone.json('runs', 'show', run)).metrics.map(({ loss, validationLoss }) => [loss, validationLoss]);
+  const expected = await lossesOf((await whetstone.json(...settings)).run);
+  const running = whetstone.start(...settings);
+  const [, run] = await running.printed(/Run (\S+)\.[^]*step 1\//);
+  await setTimeout(300);
+  running.signalGroup('SIGINT');
+  await running.ended;
+  await whetstone.json('train', '--resume', run);
+  expect(await lossesOf(run)).toEqual(expected);
 });

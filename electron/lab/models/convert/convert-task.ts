@@ -13,7 +13,7 @@ import {
   type TensorType,
 } from '../../../../native/ggml/tensor-types.ts';
 import { configMetadata, expectedTensors, readConfig, type ModelConfig } from '../../../../native/model/config.ts';
-import { sum } from '../../../../native/numbers.ts';
+import { norm, sum } from '../../../../native/numbers.ts';
 import { progressReporter, type JobContext } from '../../jobs/events.ts';
 import { createAtomically, expectFreeDisk, partialName } from '../../workspace/files.ts';
 import { QUANTISATIONS, type Quantisation } from '../quantisations.ts';
@@ -56,7 +56,7 @@ function storedAs(ggml: Ggml, folder: string, wanted: TensorType, source: Tensor
   const type = source.shape.length === 1 ? 'f32' : width % blockLength(wanted) === 0 ? wanted : 'f16';
   const readRows: TensorSource['readRows'] = (range) => {
     const values = dequantise(ggml, source.type, source.readRows(range));
-    if (!Number.isFinite(sum(values))) {
+    if (!Number.isFinite(norm(values))) {
       throw new Error(`${folder} has values that are not numbers in ${hfName(source.name)}; download the model again.`);
     }
     return quantise(ggml, type, values, width);
