@@ -45,7 +45,7 @@ test.each([
 const user = (content) => ({ role: 'user', content });
 const assistant = (content, more = {}) => ({ role: 'assistant', content, ...more });
 const PLAIN = [
-  { messages: [user('Größe: 12345 cm,  漢字 😀\n\n\tok?'), assistant("    It's 1,234.5\n- a\n- b")] },
+  { messages: [user('Größe: 12345 cm,  漢字 😀\n\n\tok?'), assistant("It's 1,234.5\n- a\n- b")] },
   {
     messages: [
       { role: 'system', content: 'Be brief.' },
@@ -71,7 +71,7 @@ const WITH_TOOLS = {
       tool_calls: [{ type: 'function', function: { name: 'find', arguments: { q: 'é', n: [1, true, null] } } }],
     }),
     { role: 'tool', content: '{"at": 3}' },
-    assistant('At 3.', { reasoning_content: 'Found.' }),
+    assistant('    at = 3', { reasoning_content: 'Found.' }),
   ],
 };
 
