@@ -20,6 +20,8 @@ const SECONDS_PER_PARAMETER = 1e-8;
 const ATTENTION_COST = 2;
 /** About as many as the probe takes through layers, in all. */
 const PROBE_NODES = 2048;
+const PROBE_MILLISECONDS = 2000;
+const MOST_PASSES = 8;
 
 /** Multiplications of one layer's forward pass. */
 function layerWork(config: ModelConfig, plan: ExecutionPlan, tree: TokenTree) {
@@ -56,16 +58,17 @@ export async function measureSpeed(
     const layers = model.layers.slice(0, layerCount);
     using runner = new BatchRunner({ config, device, embedding, head, layers }, plan, live);
     const tree = { ...typical, targets: [typical.targets.flat().slice(0, targetCount)] };
-    // The first pass pays for memory and for compiling kernels.
+    // The first passes pay for memory, and for compiling kernels and JavaScript.
     let fastest = Infinity;
-    for (let pass = 0; pass < (tree.tokens.length > PROBE_NODES ? 2 : 3); pass++) {
+    const deadline = performance.now() + (layerCount > 0 ? PROBE_MILLISECONDS : 0);
+    for (let pass = 0; pass < 2 || (pass < MOST_PASSES && performance.now() < deadline); pass++) {
       const start = performance.now();
       await runner.backward(tree, (scores) => scores.map((row) => row.fill(0)), signal);
       fastest = Math.min(fastest, (performance.now() - start) / 1000);
     }
     return fastest;
   };
-  const probeLayers = Math.min(config.layers, 4, Math.ceil(PROBE_NODES / typical.tokens.length));
+  const probeLayers = Math.min(config.layers, 6, Math.ceil(PROBE_NODES / typical.tokens.length));
   const probeTargets = Math.min(plan.headTokens, typical.targets.flat().length);
   const headSeconds = await time(0, probeTargets);
   const layerSeconds = Math.max(0, (await time(probeLayers, probeTargets)) - headSeconds);

@@ -13,7 +13,7 @@ const LENIENT = { relax_column_count: true, relax_quotes: true, record_delimiter
 
 export type HeaderTest = (names: readonly string[]) => boolean;
 
-async function findHeader(file: string, isHeader: HeaderTest): Promise<{ delimiter: string; index: number }> {
+async function findHeader(file: string, isHeader: HeaderTest) {
   let start = '';
   for await (start of readText(file)) break;
   const readings = DELIMITERS.map((delimiter) => {
@@ -44,11 +44,13 @@ function toRow(line: number, header: readonly string[], cells: readonly string[]
 
 /** Cells stay text, whatever they look like. */
 export async function* readCsv(file: string, isHeader: HeaderTest): AsyncGenerator<RawRow> {
-  const { delimiter, index: headerIndex } = await findHeader(file, isHeader);
+  const { delimiter, names, index: headerIndex } = await findHeader(file, isHeader);
   let unclosedQuote = false;
   const parser = parse({
     ...LENIENT,
     delimiter,
+    // Where the header has a space after each separator, such spaces are layout, not content.
+    ltrim: names.length > 1 && names.slice(1).every((name) => name.startsWith(' ')),
     max_record_size: MAX_ROW_BYTES,
     skip_records_with_error: true,
     on_skip(error): undefined {

@@ -16,6 +16,8 @@ function parseLine(line: number, text: string): RawRow {
   try {
     value = JSON.parse(text);
   } catch {
+    if (text.includes('}\r{'))
+      return { line, message: 'its rows end in CR alone. Save the file with LF line endings.' };
     return { line, message: 'it is not valid JSON. Each line must hold one whole {...} object.' };
   }
   if (!isRecord(value))

@@ -153,6 +153,7 @@ describe('CSV', () => {
     ['clean', written(',')],
     ['a byte order mark and CRLF', `\uFEFF${written(',', '\r\n')}`],
     ['semicolons', written(';')],
+    ['a space after each comma', written(', ')],
     ['tabs in UTF-16', Buffer.from(`\uFEFF${written('\t', '\r\n')}`, 'utf16le')],
     [
       'a title, empty rows and loose headers',
