@@ -10,7 +10,7 @@ const LOG_TAIL = 4000;
 const STOP_GRACE = 2000;
 
 /** glibc would keep the buffers that a growing batch outgrows, a fifth more than the run's estimate. */
-const RETURN_FREED_MEMORY = { MALLOC_MMAP_THRESHOLD_: String(2 ** 18) };
+const RETURN_FREED_MEMORY = { MALLOC_MMAP_THRESHOLD_: String(2 ** 21), MALLOC_TRIM_THRESHOLD_: String(2 ** 25) };
 
 /** Inside Electron on Linux a ggml buffer over 1 GiB kills the process, so the launcher names a plain Node. */
 function nodeCommand(): { execPath: string; env: NodeJS.ProcessEnv } {
