@@ -8,7 +8,7 @@ import { DeviceChoice, type Diagnosis } from '../lab/devices/compute.ts';
 import { EvalRequest, type Evaluation } from '../lab/evaluation/evaluate.ts';
 import type { JobEvent } from '../lab/jobs/events.ts';
 import type { CATALOGUE } from '../lab/models/catalogue.ts';
-import { ExportRequest, type ExportResult } from '../lab/models/export.ts';
+import { ExportRequest, type ExportResult } from '../lab/export/export.ts';
 import type { Removal } from '../lab/models/remove.ts';
 import type { StoredModel } from '../lab/models/store.ts';
 import { Recipe, Resources } from '../lab/training/recipe.ts';

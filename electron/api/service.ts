@@ -5,7 +5,7 @@ import { diagnose } from '../lab/devices/compute.ts';
 import { evaluate } from '../lab/evaluation/evaluate.ts';
 import { installedFile, VERSION } from '../lab/installation.ts';
 import { CATALOGUE } from '../lab/models/catalogue.ts';
-import { exportModel } from '../lab/models/export.ts';
+import { exportModel } from '../lab/export/export.ts';
 import { importModel, pullModel } from '../lab/models/install.ts';
 import { removeModel } from '../lab/models/remove.ts';
 import { listModels } from '../lab/models/store.ts';

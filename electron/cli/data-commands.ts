@@ -1,19 +1,10 @@
-import type { Api, DataReport, Evaluation } from '../api/contract.ts';
+import type { Api, DataReport } from '../api/contract.ts';
 import { counted } from '../api/helpers.ts';
-import {
-  examples,
-  MODEL_HELP,
-  number,
-  withColumns,
-  withDevice,
-  withHabits,
-  withOptions,
-  withSampling,
-} from './options.ts';
+import { examples, MODEL_HELP, number, withColumns, withHabits, withOptions } from './options.ts';
 import type { Commands, InputOf } from './options.ts';
-import { excerpt, printable, styled, table, usesColour } from './terminal.ts';
+import { excerpt, printable, styled, usesColour } from './terminal.ts';
 
-const SHOWN = { examples: 3, problems: 50, rows: 10, characters: 600 };
+const SHOWN = { examples: 3, problems: 50, characters: 600 };
 
 function describeExample(example: DataReport['examples'][number]): string {
   const shortened = (text: string): string =>
@@ -59,27 +50,6 @@ function describeData({ usable, unusable, problems, examples: shown, tokens }: D
   return sections.filter(Boolean).join('\n\n');
 }
 
-function describeEvaluation({ score, loss, reward, cutOff, rows }: Evaluation): string {
-  const shown = rows
-    .slice(0, SHOWN.rows)
-    .map((row) => [
-      excerpt(row.prompt, 44),
-      excerpt(row.reference, 22),
-      excerpt(row.output, 30),
-      row.reward.toFixed(2),
-    ]);
-  const lines = [
-    ...(score === null
-      ? []
-      : [
-          `${table([['PROMPT', 'REFERENCE', 'OUTPUT', 'REWARD'], ...shown])}\n`,
-          `Score ${score.toFixed(3)} (${reward}) on ${counted(rows.length, 'row')}; ${Math.round(100 * cutOff)}% of the replies were cut off.`,
-        ]),
-    loss === null ? 'The loss is measured only for architectures that can be trained.' : `Loss ${loss.toFixed(4)}`,
-  ];
-  return lines.join('\n');
-}
-
 export const dataCommands: Commands = (program, session) => {
   const { api } = session;
   const data = program.command('data').description('inspect data sets');
@@ -100,25 +70,5 @@ export const dataCommands: Commands = (program, session) => {
     check,
     'data check tickets.csv --model qwen3-0.6b',
     'data check mail.csv --prompt-template "{subject}: {body}" --answer-column team',
-  );
-
-  const evaluate = program
-    .command('eval')
-    .description("score a model's replies against a file's, and measure its loss on them")
-    .option('--model <model>', MODEL_HELP)
-    .option('--data <file>', 'JSONL, CSV or text')
-    .option('--reward <rule>', 'exact (the default), contains or f1')
-    .option('--samples <count>', 'replies to each row (default 1)', number)
-    .option('--limit <rows>', 'scores only the first rows', number);
-  withOptions(evaluate, withSampling, withColumns, withHabits, withDevice).action(
-    async (options: InputOf<Api['evaluate']>) => {
-      const result = await session.follow((call) => api.evaluate(options, call));
-      session.print(result, () => describeEvaluation(result));
-    },
-  );
-  examples(
-    evaluate,
-    'eval --model RUN --data test.csv',
-    'eval --model qwen3-0.6b --data test.jsonl --reward f1 --thinking off',
   );
 };

@@ -6,6 +6,8 @@ import { createService } from '../api/service.ts';
 import { chatCommand } from './chat-command.ts';
 import { dataCommands } from './data-commands.ts';
 import { demoCommand } from './demo-command.ts';
+import { evalCommand } from './eval-command.ts';
+import { exportCommand } from './export-command.ts';
 import { machineCommands } from './machine-commands.ts';
 import { modelCommands } from './model-commands.ts';
 import { examples } from './options.ts';
@@ -20,7 +22,16 @@ function createProgram(session: Session): Command {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
-  for (const add of [trainCommands, chatCommand, dataCommands, modelCommands, machineCommands, demoCommand])
+  for (const add of [
+    trainCommands,
+    chatCommand,
+    dataCommands,
+    evalCommand,
+    modelCommands,
+    exportCommand,
+    machineCommands,
+    demoCommand,
+  ])
     add(program, session);
   return examples(
     program,

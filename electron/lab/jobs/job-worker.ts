@@ -3,21 +3,12 @@ import { describeFailure, FAILURES } from '../errors.ts';
 import { installedFile } from '../installation.ts';
 import type { JobContext } from './events.ts';
 import type { FromWorker, ToWorker } from './messages.ts';
+import { nodeCommand } from './node-command.ts';
 import type { TaskInput, TaskName, TaskResult } from './tasks.ts';
 
 const LOG_TAIL = 4000;
 /** How long a task that has nothing to save may take to notice a stop. */
 const STOP_GRACE = 2000;
-
-/** glibc would keep the buffers that a growing batch outgrows, a fifth more than the run's estimate. */
-const RETURN_FREED_MEMORY = { MALLOC_MMAP_THRESHOLD_: String(2 ** 21), MALLOC_TRIM_THRESHOLD_: String(2 ** 25) };
-
-/** Inside Electron on Linux a ggml buffer over 1 GiB kills the process, so the launcher names a plain Node. */
-function nodeCommand(): { execPath: string; env: NodeJS.ProcessEnv } {
-  const plainNode = process.env.WHETSTONE_NODE;
-  const asNode = !plainNode && process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {};
-  return { execPath: plainNode || process.execPath, env: { ...RETURN_FREED_MEMORY, ...process.env, ...asNode } };
-}
 
 function describeDeath(code: number | null, signal: NodeJS.Signals | null, log: string): string {
   if (signal === 'SIGKILL' || /out of memory|bad_alloc|failed to allocate/i.test(log)) {

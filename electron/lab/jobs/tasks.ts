@@ -1,3 +1,5 @@
+import { EXPORT_TASKS } from '../export/tasks.ts';
+
 /** All work that needs native code. Each is loaded only in the worker that runs it. */
 export const TASKS = {
   describeDevice: async () => (await import('../devices/device-tasks.ts')).describeDevice,
@@ -7,7 +9,7 @@ export const TASKS = {
   train: async () => (await import('../training/train-task.ts')).trainRun,
   evaluate: async () => (await import('../evaluation/evaluate-task.ts')).evaluateModel,
   reply: async () => (await import('../chat/reply-task.ts')).reply,
-  exportPeft: async () => (await import('../models/peft-task.ts')).exportPeft,
+  ...EXPORT_TASKS,
 };
 
 export type TaskName = keyof typeof TASKS;

@@ -9,10 +9,10 @@ import type { Factors } from '../../../native/model/adapter.ts';
 import { readConfig, type ModelConfig } from '../../../native/model/config.ts';
 import { createAtomically, writeAtomically } from '../workspace/files.ts';
 import { writeRecord } from '../workspace/records.ts';
-import { originalWeights } from './catalogue.ts';
-import { hfName, hfOutputOrder } from './convert/hf-names.ts';
-import type { ResolvedModel } from './resolve.ts';
-import { encodeSafetensors } from './safetensors.ts';
+import { originalWeights } from '../models/catalogue.ts';
+import { hfName, hfOutputOrder } from '../models/convert/hf-names.ts';
+import type { ResolvedModel } from '../models/resolve.ts';
+import { encodeSafetensors } from '../models/safetensors.ts';
 
 function moduleOf({ target }: Factors): string {
   const name = target.name.startsWith('blk.') && hfName(target.name);

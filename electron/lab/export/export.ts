@@ -7,7 +7,7 @@ import type { JobContext } from '../jobs/events.ts';
 import { runJob } from '../jobs/job-worker.ts';
 import { createAtomically, namesIn, statOf } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { resolveModel } from './resolve.ts';
+import { resolveModel } from '../models/resolve.ts';
 
 export const ExportRequest = z.strictObject({
   model: z.string().min(1),

@@ -1,0 +1,3 @@
+export const EXPORT_TASKS = {
+  exportPeft: async () => (await import('./peft-task.ts')).exportPeft,
+};
