@@ -7,14 +7,14 @@ import { CheckRequest, type DataReport } from '../lab/datasets/check.ts';
 import { DeviceChoice, type Diagnosis } from '../lab/devices/compute.ts';
 import { EvalRequest, type Evaluation } from '../lab/evaluation/evaluate.ts';
 import type { JobEvent } from '../lab/jobs/events.ts';
-import type { CATALOGUE } from '../lab/models/catalogue.ts';
+import { ImportRequest, type Library } from '../lab/models/library.ts';
 import { ExportRequest, type ExportResult } from '../lab/export/export.ts';
 import type { Removal } from '../lab/models/remove.ts';
 import type { StoredModel } from '../lab/models/store.ts';
 import { Recipe, Resources } from '../lab/training/recipe.ts';
 import type { RunReport, RunSummary, RunUpdate } from '../lab/training/run-views.ts';
 
-export type { DataReport, Evaluation, JobEvent, Recipe, RunReport, RunSummary, RunUpdate, StoredModel };
+export type { DataReport, Evaluation, JobEvent, Library, Recipe, RunReport, RunSummary, RunUpdate, StoredModel };
 export type { Metric } from '../lab/training/metrics.ts';
 export type { RunDetails } from '../lab/training/run-views.ts';
 
@@ -23,11 +23,6 @@ export interface Overview {
   readonly workspace: string;
   readonly sampleData: string;
   readonly sampleTest: string;
-}
-
-export interface ModelList {
-  readonly models: StoredModel[];
-  readonly catalogue: typeof CATALOGUE;
 }
 
 /** Long work: it yields events, and returns its result. */
@@ -44,9 +39,9 @@ export const contract = {
   overview: oc.output(type<Overview>()),
   doctor: oc.input(z.strictObject({ device: DeviceChoice.default('auto') })).output(job<Diagnosis>()),
   models: {
-    list: oc.output(type<ModelList>()),
+    list: oc.output(type<Library>()),
     pull: oc.input(z.strictObject({ name: name.optional(), quant: name.optional() })).output(job<StoredModel>()),
-    import: oc.input(z.strictObject({ path: name, quant: name.optional() })).output(job<StoredModel>()),
+    import: oc.input(ImportRequest).output(job<StoredModel>()),
     remove: oc.input(z.strictObject({ name })).output(type<Removal>()),
     export: oc.input(ExportRequest).output(job<ExportResult>()),
   },

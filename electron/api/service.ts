@@ -6,9 +6,9 @@ import { evaluate } from '../lab/evaluation/evaluate.ts';
 import { installedFile, VERSION } from '../lab/installation.ts';
 import { CATALOGUE } from '../lab/models/catalogue.ts';
 import { exportModel } from '../lab/export/export.ts';
-import { importModel, pullModel } from '../lab/models/install.ts';
+import { pullModel } from '../lab/models/install.ts';
 import { removeModel } from '../lab/models/remove.ts';
-import { listModels } from '../lab/models/store.ts';
+import { describeLibrary, importFromDisk } from '../lab/models/library.ts';
 import { listRuns, showRun, watchRun } from '../lab/training/run-views.ts';
 import { TrainingService, type ActivityListener } from '../lab/training/training-service.ts';
 import { defaultWorkspace, type Workspace } from '../lab/workspace/workspace.ts';
@@ -37,12 +37,12 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       streamJob(signal, (job) => diagnose(workspace, input.device, job)),
     ),
     models: {
-      list: api.models.list.handler(async () => ({ models: await listModels(workspace), catalogue: CATALOGUE })),
+      list: api.models.list.handler(() => describeLibrary(workspace)),
       pull: api.models.pull.handler(({ input, signal }) =>
         streamJob(signal, (job) => pullModel(workspace, input.name ?? CATALOGUE.default, input.quant, job)),
       ),
       import: api.models.import.handler(({ input, signal }) =>
-        streamJob(signal, (job) => importModel(workspace, input.path, input.quant, job)),
+        streamJob(signal, (job) => importFromDisk(workspace, input, job)),
       ),
       remove: api.models.remove.handler(({ input }) => removeModel(workspace, input.name)),
       export: api.models.export.handler(({ input, signal }) =>

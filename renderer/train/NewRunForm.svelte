@@ -1,12 +1,12 @@
 <script lang="ts">
-  import type { ModelList, Recipe } from '../../electron/api/contract.ts';
+  import type { Library, Recipe } from '../../electron/api/contract.ts';
   import { api, shell } from '../shared/connection.ts';
   import { bytes, fileName } from '../shared/format.ts';
   import type { Launcher } from './launcher.svelte.ts';
 
   const OTHER = '';
 
-  const { list, sampleData, launcher }: { list: ModelList; sampleData: string; launcher: Launcher } = $props();
+  const { list, sampleData, launcher }: { list: Library; sampleData: string; launcher: Launcher } = $props();
 
   const installed = $derived(list.models.filter(({ trainable, present }) => trainable && present));
   const offered = $derived(

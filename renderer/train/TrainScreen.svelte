@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ModelList, Overview, RunSummary } from '../../electron/api/contract.ts';
+  import type { Library, Overview, RunSummary } from '../../electron/api/contract.ts';
   import { api, messageOf } from '../shared/connection.ts';
   import { Launcher } from './launcher.svelte.ts';
   import NewRunForm from './NewRunForm.svelte';
@@ -10,7 +10,7 @@
   const REFRESH_INTERVAL = 1500;
 
   let overview = $state.raw<Overview>();
-  let list = $state.raw<ModelList>();
+  let list = $state.raw<Library>();
   let runs = $state.raw<RunSummary[]>([]);
   let chosen = $state<string>();
   let failure = $state<string>();
