@@ -1,6 +1,13 @@
+import path from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 const MINUTE = 60_000;
+
+/** No test sees the models that other programs on this machine hold. */
+function storesOf(name: string) {
+  const folder = (store: string) => path.join(import.meta.dirname, '.cache', 'stores', name, store);
+  return { HF_HUB_CACHE: folder('hub'), OLLAMA_MODELS: folder('ollama'), LMSTUDIO_HOME: folder('lm-studio') };
+}
 
 const project = (name: string, folders: string, minutes: number) => ({
   // Node 20 has no `using` declarations.
@@ -8,6 +15,7 @@ const project = (name: string, folders: string, minutes: number) => ({
   test: {
     name,
     include: [`test/${folders}/**/*.test.ts`],
+    env: storesOf(name),
     setupFiles: ['test/support/setup.ts'],
     testTimeout: minutes * MINUTE,
     hookTimeout: minutes * MINUTE,

@@ -18,6 +18,13 @@ export function transposeValues(values: Float32Array, rowLength: number): Float3
   return result;
 }
 
+export const adapterMetadata = (architecture: string, alpha: number): GgufMetadata => ({
+  'general.architecture': architecture,
+  'general.type': 'adapter',
+  'adapter.type': 'lora',
+  'adapter.lora.alpha': { float: alpha },
+});
+
 /** The adapter in llama.cpp's format. */
 export function encodeAdapter(adapter: Adapter, metadata: GgufMetadata = {}): Generator<Uint8Array> {
   const tensors = adapter
@@ -29,13 +36,7 @@ export function encodeAdapter(adapter: Adapter, metadata: GgufMetadata = {}): Ge
         bytesOf(transposeValues(up, outputs)),
       ),
     ]);
-  const header = {
-    'general.architecture': adapter.architecture,
-    'general.type': 'adapter',
-    'adapter.type': 'lora',
-    'adapter.lora.alpha': { float: adapter.alpha },
-  };
-  return encodeGguf({ ...header, ...metadata }, tensors);
+  return encodeGguf({ ...adapterMetadata(adapter.architecture, adapter.alpha), ...metadata }, tensors);
 }
 
 interface StoredPair {
@@ -47,7 +48,7 @@ interface StoredPair {
 /** The adapter's pairs of factors, checked against the base that they are to change. */
 export function matchAdapter(file: Weights, base: Weights): StoredPair[] {
   if (file.metadata['adapter.type'] !== 'lora') {
-    throw new Error(`${file.label} is not a LoRA adapter; give a run or a lora-gguf export.`);
+    throw new Error(`${file.label} is not a LoRA adapter; give a run, a PEFT folder or a lora-gguf export.`);
   }
   const misfit = (reason: string): Error =>
     new Error(`${file.label} does not fit ${base.label} (${reason}); use the model that it was trained on.`);

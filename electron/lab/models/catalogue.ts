@@ -1,14 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { installedFile } from '../installation.ts';
+import { Dimensions } from './layout.ts';
 
 const Entry = z.object({
   name: z.string(),
   title: z.string(),
+  /** What it is good for, in one line. */
+  role: z.string(),
   /** The Hub repository of the original weights. */
   weights: z.string(),
   /** The makers' ready-made GGUF files: a smaller download, where they have the quantisation. */
   gguf: z.string().optional(),
+  /** Those files hold a copy of the embeddings as their head. */
+  ggufRepeatsHead: z.boolean().optional(),
+  dimensions: Dimensions.extend({ tiedHead: z.boolean() }),
 });
 
 export type CatalogueEntry = z.infer<typeof Entry>;

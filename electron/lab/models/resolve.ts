@@ -1,18 +1,24 @@
 import path from 'node:path';
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { matchAdapter } from '../../../native/model/adapter-gguf.ts';
-import { readHabits, type Habits } from '../chat/habits.ts';
-import { UsageError } from '../errors.ts';
+import { mergeHabits, readHabits, type Habits } from '../chat/habits.ts';
+import { describeFailure, UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { findCheckpoint } from '../training/checkpoints.ts';
-import { baseFileOf, openRun, runExists } from '../training/run-store.ts';
+import { baseFileOf, fingerprint, openRun, runExists } from '../training/run-store.ts';
 import { statOf } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { importModel, parseHubName, pullModel } from './install.ts';
-import { findModel, listModels, readModelFile, type StoredModel } from './store.ts';
+import { asGguf, isAdapter, namedBase } from './adapters.ts';
+import { CATALOGUE, originalWeights } from './catalogue.ts';
+import { findByName, type Found } from './found/found.ts';
+import { inspectModel } from './inspect.ts';
+import { importModel } from './install.ts';
+import { isFrom, parseHubName, pullModel } from './pull.ts';
+import { findModel, listModels, readModelFile, safeName, type StoredModel } from './store.ts';
 
 /** What a MODEL stands for, as files. */
 export interface ResolvedModel {
+  /** The base's. */
   readonly name: string;
   readonly file: string;
   /** The Hub repository, folder or file that the base came from. */
@@ -20,16 +26,15 @@ export interface ResolvedModel {
   readonly adapterFile?: string;
   /** `RUN@STEP`, when the adapter is a run's. */
   readonly checkpoint?: string;
-  /** How the adapter was trained to be spoken to. */
+  /** How the adapter, or the model that one was fused into, was trained to be spoken to. */
   readonly habits: Habits;
 }
 
-const plain = ({ name, path: file, source }: Pick<StoredModel, 'name' | 'path' | 'source'>): ResolvedModel => ({
-  name,
-  file,
-  source,
-  habits: {},
-});
+type Base = Pick<StoredModel, 'name' | 'path' | 'source'>;
+
+async function plain(workspace: Workspace, { name, path: file, source }: Base): Promise<ResolvedModel> {
+  return { name, file, source, habits: (await inspectModel(workspace, file)).habits };
+}
 
 async function runCheckpoint(workspace: Workspace, text: string) {
   const [, id = '', step] = /^(.*?)(?:@(\d+))?$/s.exec(text) ?? [];
@@ -39,43 +44,105 @@ async function runCheckpoint(workspace: Workspace, text: string) {
   return { run, adapterFile: found.adapterFile, checkpoint: `${id}@${found.step}` };
 }
 
-async function withAdapter(base: ResolvedModel, adapterFile: string, checkpoint?: string): Promise<ResolvedModel> {
-  if (base.adapterFile)
-    throw new UsageError(`${base.checkpoint ?? base.name} already has an adapter; give its base instead.`);
-  const adapter = await readGguf(adapterFile);
-  matchAdapter(adapter, await readModelFile(base.file));
-  return { ...base, adapterFile, checkpoint, habits: readHabits(adapter.metadata) };
+/** For an adapter that is known to fit. */
+async function adapted(base: ResolvedModel, adapterFile: string, checkpoint?: string): Promise<ResolvedModel> {
+  const habits = mergeHabits(base.habits, readHabits((await readGguf(adapterFile)).metadata));
+  return { ...base, adapterFile, checkpoint, habits };
 }
 
-/** Everything but `MODEL+ADAPTER` and Hub names: what can be found without guessing or the network. */
+/** Takes a GGUF adapter or a PEFT folder, and checks it against the base. */
+export async function withAdapter(
+  workspace: Workspace,
+  base: ResolvedModel,
+  { adapter, checkpoint }: { adapter: string; checkpoint?: string },
+  { signal }: JobContext,
+): Promise<ResolvedModel> {
+  if (base.adapterFile)
+    throw new UsageError(`${base.checkpoint ?? base.name} already has an adapter; give its base instead.`);
+  const adapterFile = await asGguf(workspace, path.resolve(adapter), base.file, signal);
+  matchAdapter(await readGguf(adapterFile), await readModelFile(base.file));
+  return adapted(base, adapterFile, checkpoint);
+}
+
+/** The base that an adapter names, in whichever form the workspace has it, or else downloaded. */
+export async function resolveBaseOf(workspace: Workspace, adapter: string, context: JobContext) {
+  const named = await namedBase(adapter);
+  const remedy = 'give the base with "whetstone models import ADAPTER --base MODEL", or as MODEL+ADAPTER';
+  if (!named) throw new UsageError(`${adapter} does not say which model it was trained on; ${remedy}.`);
+  const [closest] = (await listModels(workspace))
+    .filter(({ source, present, adapts }) => present && !adapts && isFrom([named], originalWeights(source)))
+    .sort((a, b) => b.bytes - a.bytes);
+  // A catalogue name brings the makers' GGUF, which is half the download.
+  const text = closest?.name ?? CATALOGUE.models.find(({ weights }) => isFrom([weights], named))?.name ?? named;
+  try {
+    if (await isAdapter(workspace, text)) throw new Error('It is an adapter itself.');
+    return await resolveModel(workspace, text, context);
+  } catch (error) {
+    context.signal.throwIfAborted();
+    const reason = describeFailure(error).replace(/; [^;]*$|\.$/, '');
+    throw new Error(`${adapter} was trained on ${named}, which cannot be used (${reason}); ${remedy}.`, {
+      cause: error,
+    });
+  }
+}
+
+async function ofStored(workspace: Workspace, model: StoredModel): Promise<ResolvedModel> {
+  const { adapts: base, name } = model;
+  if (!base) return plain(workspace, model);
+  const present = await statOf(base.path);
+  if (present && (await fingerprint(base.path)) === base.fingerprint) {
+    return adapted(await plain(workspace, base), model.path);
+  }
+  throw new Error(
+    `The base of ${name}, ${base.path}, ${present ? 'has changed' : 'is gone'}; get it again from ${base.source}, or name a copy as MODEL+${name}.`,
+  );
+}
+
+async function ofFound(workspace: Workspace, found: Found, context: JobContext): Promise<ResolvedModel> {
+  if ((await statOf(found.path))?.isDirectory()) {
+    return plain(workspace, await importModel(workspace, found.path, undefined, context));
+  }
+  const base = await plain(workspace, { ...found, name: safeName(found.name), source: found.repository ?? found.path });
+  return found.adapterFile ? withAdapter(workspace, base, { adapter: found.adapterFile }, context) : base;
+}
+
+/** Everything but `MODEL+ADAPTER` and Hub names: what can be found without guessing. */
 async function resolveLocal(workspace: Workspace, text: string, context: JobContext) {
   const onDisk = await statOf(text);
-  const ofFile = async (file: string): Promise<ResolvedModel> => {
-    await readModelFile(file);
+  if (onDisk?.isFile()) {
+    const file = path.resolve(text);
     const stored = (await listModels(workspace)).find((model) => model.path === file);
-    return plain(stored ?? { name: path.basename(file, '.gguf'), path: file, source: file });
-  };
-  if (onDisk?.isFile()) return ofFile(path.resolve(text));
+    return plain(workspace, stored ?? { name: path.basename(file, '.gguf'), path: file, source: file });
+  }
   const tuned = await runCheckpoint(workspace, text);
   if (tuned) {
-    const base = plain({ ...tuned.run.record.base, path: await baseFileOf(workspace, tuned.run) });
-    return withAdapter(base, tuned.adapterFile, tuned.checkpoint);
+    const base = await plain(workspace, { ...tuned.run.record.base, path: await baseFileOf(workspace, tuned.run) });
+    return adapted(base, tuned.adapterFile, tuned.checkpoint);
   }
   const stored = await findModel(workspace, text);
-  if (stored) return ofFile(stored.path);
-  return onDisk && plain(await importModel(workspace, text, undefined, context));
+  if (stored) return ofStored(workspace, stored);
+  if (onDisk && (await isAdapter(workspace, text))) {
+    return withAdapter(workspace, await resolveBaseOf(workspace, text, context), { adapter: text }, context);
+  }
+  if (onDisk) return plain(workspace, await importModel(workspace, text, undefined, context));
+  const found = await findByName(workspace, text);
+  return found && ofFound(workspace, found, context);
+}
+
+async function findAdapter(workspace: Workspace, text: string) {
+  const tuned = await runCheckpoint(workspace, text);
+  if (tuned) return { adapter: tuned.adapterFile, checkpoint: tuned.checkpoint };
+  const stored = await findModel(workspace, text);
+  if (stored?.adapts) return { adapter: stored.path };
+  return (await statOf(text)) && { adapter: text };
 }
 
 async function resolvePair(workspace: Workspace, text: string, context: JobContext) {
   // Paths may hold a plus too, so each place is tried until what follows is an adapter.
   for (const { index } of text.matchAll(/\+/g)) {
-    const name = text.slice(index + 1);
-    const [tuned, onDisk] = [await runCheckpoint(workspace, name), await statOf(name)];
-    if (!tuned && !onDisk) continue;
-    if (!tuned && onDisk?.isDirectory())
-      throw new Error(`${name} is a folder; give the adapter as a run or a .gguf file.`);
-    const base = await resolveModel(workspace, text.slice(0, index), context);
-    return withAdapter(base, tuned?.adapterFile ?? path.resolve(name), tuned?.checkpoint);
+    const adapter = await findAdapter(workspace, text.slice(index + 1));
+    if (!adapter) continue;
+    return withAdapter(workspace, await resolveModel(workspace, text.slice(0, index), context), adapter, context);
   }
   return undefined;
 }
@@ -85,7 +152,7 @@ export async function resolveModel(workspace: Workspace, text: string, context: 
   const local = (await resolveLocal(workspace, text, context)) ?? (await resolvePair(workspace, text, context));
   if (local) return local;
   const isPath = /\.gguf$/.test(text) || (text.includes('/') && (await statOf(path.dirname(text))) !== undefined);
-  if (!isPath && parseHubName(text)) return plain(await pullModel(workspace, text, undefined, context));
+  if (!isPath && parseHubName(text)) return plain(workspace, await pullModel(workspace, text, undefined, context));
   throw new Error(
     `"${text}" is not a file, a run or a model; "whetstone models list" and "whetstone runs list" show what there is.`,
   );

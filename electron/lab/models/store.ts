@@ -1,15 +1,12 @@
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { readGguf, shardNames } from '../../../native/ggml/gguf-reader.ts';
-import { elementCount } from '../../../native/ggml/tensor-types.ts';
-import { architectureOf, isTrainable } from '../../../native/model/config.ts';
-import { sum } from '../../../native/numbers.ts';
+import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { listed } from '../wording.ts';
 import { namesIn, statOf } from '../workspace/files.ts';
 import { readRecord, writeRecord } from '../workspace/records.ts';
 import { fromStoredPath, modelsFolder, toStoredPath, type Workspace } from '../workspace/workspace.ts';
-import { quantisationWithFileType } from './quantisations.ts';
+import { architectureObstacle, type Summary } from './summary.ts';
 
 const ModelRecord = z.object({
   name: z.string(),
@@ -22,12 +19,27 @@ const ModelRecord = z.object({
   architecture: z.string(),
   parameters: z.number(),
   bytes: z.number(),
+  whyNotTrainable: z.string().optional(),
+  /** What the file changes, when it is an adapter. The type, architecture and parameters above are then this model's. */
+  adapts: z.object({ name: z.string(), path: z.string(), source: z.string(), fingerprint: z.string() }).optional(),
 });
 
-export type StoredModel = z.infer<typeof ModelRecord> & { readonly trainable: boolean; readonly present: boolean };
+export type StoredModel = z.infer<typeof ModelRecord> & {
+  readonly trainable: boolean;
+  /** Whether its file is there, and its base's. */
+  readonly present: boolean;
+  /** The file is someone else's, and takes none of the workspace's disk. */
+  readonly inPlace: boolean;
+  /** An adapter's base, as a MODEL. */
+  readonly base?: string;
+};
 
 /** Each model has a folder with its record and, unless it is used in place, its file. */
 export const modelFolder = (workspace: Workspace, name: string): string => path.join(modelsFolder(workspace), name);
+
+/** What can be made again at any time. No model's name begins with a dot. */
+export const cacheFile = (workspace: Workspace, name: string): string =>
+  path.join(modelsFolder(workspace), '.cache', name);
 
 const recordFile = (workspace: Workspace, name: string): string =>
   path.join(modelFolder(workspace, name), 'model.json');
@@ -35,7 +47,18 @@ const recordFile = (workspace: Workspace, name: string): string =>
 async function readModel(workspace: Workspace, name: string): Promise<StoredModel> {
   const record = await readRecord(recordFile(workspace, name), ModelRecord);
   const file = fromStoredPath(workspace, record.path);
-  return { ...record, name, path: file, trainable: isTrainable(record.architecture), present: !!(await statOf(file)) };
+  const adapts = record.adapts && { ...record.adapts, path: fromStoredPath(workspace, record.adapts.path) };
+  const whyNotTrainable = record.whyNotTrainable ?? architectureObstacle(record.architecture);
+  return {
+    ...record,
+    name,
+    path: file,
+    whyNotTrainable,
+    trainable: whyNotTrainable === undefined,
+    present: !!(await statOf(file)) && (!adapts || !!(await statOf(adapts.path))),
+    inPlace: path.dirname(file) !== path.resolve(modelFolder(workspace, name)),
+    ...(adapts && { adapts, base: adapts.source === adapts.path ? adapts.path : adapts.name }),
+  };
 }
 
 /** Folders without a readable record are unfinished, or not ours. */
@@ -49,14 +72,16 @@ export async function findModel(workspace: Workspace, name: string): Promise<Sto
   return (await listModels(workspace)).find((model) => model.name === name.toLowerCase());
 }
 
-/** A name that is safe in a path and in a MODEL, and that no other model has. */
+/** A name that is safe in a path and in a MODEL. */
+export const safeName = (wish: string): string =>
+  wish
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}._-]+/gu, '-')
+    .replace(/^[.-]+/, '') || 'model';
+
+/** A safe name that no other model has. */
 export async function freeName(workspace: Workspace, wish: string): Promise<string> {
-  const stem =
-    wish
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N}._-]+/gu, '-')
-      .replace(/^[.-]+/, '')
-      .slice(0, 80) || 'model';
+  const stem = safeName(wish).slice(0, 80);
   for (let copy = 1; ; copy++) {
     const name = copy === 1 ? stem : `${stem}-${copy}`;
     if (!(await statOf(recordFile(workspace, name)))) return name;
@@ -66,25 +91,31 @@ export async function freeName(workspace: Workspace, wish: string): Promise<stri
 export async function readModelFile(file: string) {
   const weights = await readGguf(file);
   if (weights.metadata['general.type'] === 'adapter') {
-    throw new Error(`${file} is an adapter, not a model; name it after its base, as MODEL+${file}.`);
+    throw new Error(`${file} is an adapter, not a model; name it after its base, as MODEL+${file}, or import it.`);
   }
   if (weights.tensors.size === 0) throw new Error(`${file} holds no weights; download the whole model.`);
   return weights;
 }
 
-export type Origin = Pick<StoredModel, 'source' | 'sourceStamp'> & { readonly quant?: string };
+export type Origin = Pick<StoredModel, 'source' | 'sourceStamp' | 'adapts'> & { readonly quant?: string };
 
-export async function registerModel(workspace: Workspace, name: string, file: string, origin: Origin) {
-  const weights = await readModelFile(file);
-  const sizes = await Promise.all(shardNames(file).map(async (shard) => (await statOf(shard))?.size ?? 0));
+export async function registerModel(
+  workspace: Workspace,
+  name: string,
+  file: string,
+  { adapts, ...origin }: Origin,
+  { quant, architecture, parameters, bytes, whyNotTrainable }: Summary,
+) {
   await writeRecord(recordFile(workspace, name), {
     name,
     path: toStoredPath(workspace, file),
     ...origin,
-    quant: origin.quant ?? quantisationWithFileType(weights.metadata['general.file_type']) ?? 'other',
-    architecture: architectureOf(weights),
-    parameters: sum([...weights.tensors.values()].map(({ shape }) => elementCount(shape))),
-    bytes: sum(sizes),
+    quant: origin.quant ?? quant,
+    architecture,
+    parameters,
+    bytes,
+    whyNotTrainable,
+    adapts: adapts && { ...adapts, path: toStoredPath(workspace, adapts.path) },
   } satisfies z.infer<typeof ModelRecord>);
   return readModel(workspace, name);
 }

@@ -1,0 +1,58 @@
+import { GGMLFileQuantizationType } from '@huggingface/gguf';
+import { z } from 'zod';
+import type { Weights } from '../../../native/ggml/gguf-reader.ts';
+import { architectureOf, isTrainable, readConfig } from '../../../native/model/config.ts';
+import { Habits, readHabits } from '../chat/habits.ts';
+import { describeFailure } from '../errors.ts';
+import { countParameters, Dimensions, Layout } from './layout.ts';
+
+/** What there is to know about a model without loading it. */
+export const Summary = z.object({
+  architecture: z.string(),
+  quant: z.string(),
+  parameters: z.number(),
+  bytes: z.number(),
+  /** False for projectors, embedding models, image models and the like. */
+  writesText: z.boolean(),
+  habits: Habits,
+  whyNotTrainable: z.string().optional(),
+  /** Only of a model that can be trained. */
+  layout: Layout.optional(),
+});
+export type Summary = z.infer<typeof Summary>;
+
+export const architectureObstacle = (architecture: string): string | undefined =>
+  isTrainable(architecture) ? undefined : `It has the architecture "${architecture}", which cannot be trained.`;
+
+/** One sentence, or nothing if the engine in `native/` can load the model. */
+export function whyNotTrainable(weights: Weights): string | undefined {
+  const architecture = architectureOf(weights);
+  if (Number(weights.metadata[`${architecture}.expert_count`]) > 0) {
+    return 'It is a mixture of experts, which cannot be trained.';
+  }
+  try {
+    readConfig({ ...weights, label: 'It' });
+    return undefined;
+  } catch (error) {
+    return architectureObstacle(architecture) ?? describeFailure(error).replace(/; [^;]*$/, '.');
+  }
+}
+
+export function summarise(weights: Weights, bytes: number): Summary {
+  const { metadata } = weights;
+  const architecture = architectureOf(weights);
+  const tensors = [...weights.tensors.values()].map(({ name, type, shape }) => ({ name, type, shape }));
+  const obstacle = whyNotTrainable(weights);
+  const fileType: string | undefined = GGMLFileQuantizationType[Number(metadata['general.file_type'])];
+  const embeds = metadata[`${architecture}.attention.causal`] === false || metadata[`${architecture}.pooling_type`];
+  return {
+    architecture,
+    quant: fileType?.toLowerCase() ?? 'other',
+    parameters: countParameters(tensors),
+    bytes,
+    writesText: 'tokenizer.ggml.model' in metadata && !embeds,
+    habits: readHabits(metadata),
+    whyNotTrainable: obstacle,
+    layout: obstacle ? undefined : { dimensions: Dimensions.parse(readConfig(weights)), tensors },
+  };
+}
