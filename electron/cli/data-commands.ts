@@ -1,10 +1,10 @@
 import type { Api, DataReport } from '../api/contract.ts';
-import { counted } from '../api/helpers.ts';
+import { counted, listed } from '../api/helpers.ts';
 import { examples, MODEL_HELP, number, withColumns, withHabits, withOptions } from './options.ts';
 import type { Commands, InputOf } from './options.ts';
 import { excerpt, printable, styled, usesColour } from './terminal.ts';
 
-const SHOWN = { examples: 3, problems: 50, characters: 600 };
+const SHOWN = { examples: 3, problems: 50, characters: 600, lines: 8, answers: 10 };
 
 function describeExample(example: DataReport['examples'][number]): string {
   const shortened = (text: string): string =>
@@ -32,7 +32,40 @@ function describeExample(example: DataReport['examples'][number]): string {
   return `Line ${example.line}:\n${(asTokens.length ? asTokens.join('\n\n') : asRead.join('\n')).replace(/^/gm, '  ')}`;
 }
 
-function describeData({ usable, unusable, problems, examples: shown, tokens }: DataReport): string {
+function describeRepeats(repeats: DataReport['overlap'], what: string, other = 'line'): string {
+  if (!repeats?.count) return '';
+  const shown = repeats.lines.slice(0, SHOWN.lines).map(({ line, sameAs }) => `line ${line} (as ${other} ${sameAs})`);
+  const more = repeats.count - shown.length;
+  return `${counted(repeats.count, 'row')} ${what}: ${shown.join(', ')}${more > 0 ? ` and ${more.toLocaleString('en')} more` : ''}.`;
+}
+
+function describeAnswers({ usable, answers: { distinct, commonest, meanLength, fields } }: DataReport): string {
+  if (distinct === 0) return '';
+  if (fields.length > 0) return `The answers are JSON objects with the fields ${listed(fields, 20)}.`;
+  const isAllCounted = distinct < 1000;
+  const kinds = `${isAllCounted ? '' : 'At least '}${counted(distinct, 'different answer')}`;
+  if (!isAllCounted || distinct > usable / 2 || meanLength > 60)
+    return `${kinds}, of ${counted(Math.round(meanLength), 'character')} on average.`;
+  const counts = commonest.map(({ text, count }) => `${excerpt(text, 40)} (${count.toLocaleString('en')})`);
+  return `${kinds}: ${counts.slice(0, SHOWN.answers).join(', ')}${distinct > SHOWN.answers ? ', …' : '.'}`;
+}
+
+function describeFindings(report: DataReport): string {
+  const { notices, duplicates, conflicts, overlap } = report;
+  const findings = [
+    ...notices,
+    describeAnswers(report),
+    describeRepeats(duplicates, 'with the prompt and the answer of an earlier one') || 'No duplicates.',
+    describeRepeats(conflicts, 'with the prompt of an earlier one and another answer'),
+    overlap &&
+      (describeRepeats(overlap, 'with a prompt from the held-out file', 'its line') ||
+        'No prompt is also in the held-out file.'),
+  ];
+  return printable(findings.filter(Boolean).join('\n'));
+}
+
+function describeData(report: DataReport): string {
+  const { usable, unusable, problems, examples: shown, tokens } = report;
   const more = unusable - SHOWN.problems;
   const trainedAre = usesColour(process.stdout) ? 'green' : 'in ⟦brackets⟧';
   const sections = [
@@ -43,9 +76,13 @@ function describeData({ usable, unusable, problems, examples: shown, tokens }: D
       .join('\n'),
     more > 0 && `… and ${more} more.`,
     `${counted(usable, 'usable row')}, ${unusable} left out.`,
+    usable > 0 && describeFindings(report),
     tokens &&
       `${counted(tokens.total, 'token')}, of which ${tokens.trained.toLocaleString('en')} are trained (${trainedAre} above); the longest row has ${tokens.longest}.` +
-        (tokens.shortenedRows ? ` The limit on length cuts off ${counted(tokens.shortenedRows, 'row')}.` : ''),
+        (tokens.shortenedRows ? ` The limit on length cuts off ${counted(tokens.shortenedRows, 'row')}.` : '') +
+        (tokens.tooLong.length
+          ? ` Too long: line ${tokens.tooLong.slice(0, SHOWN.lines).join(', ')}${tokens.tooLong.length > SHOWN.lines ? ' and more' : ''}.`
+          : ''),
   ];
   return sections.filter(Boolean).join('\n\n');
 }
@@ -57,7 +94,8 @@ export const dataCommands: Commands = (program, session) => {
   const check = data
     .command('check')
     .description('show how a file is understood, which rows are left out, and which tokens are trained')
-    .argument('<file>', 'JSONL, CSV or text')
+    .argument('<file>', 'CSV, TSV, XLSX, JSON, JSONL, Parquet, text or Markdown')
+    .option('--held-out <file>', 'also lists the rows whose prompt is in this file')
     .option('--model <model>', `shows tokens and masks: ${MODEL_HELP}`)
     .option('--max-length <tokens>', 'as for training', number);
   withOptions(check, withColumns, withHabits).action(
@@ -70,5 +108,7 @@ export const dataCommands: Commands = (program, session) => {
     check,
     'data check tickets.csv --model qwen3-0.6b',
     'data check mail.csv --prompt-template "{subject}: {body}" --answer-column team',
+    'data check orders.xlsx --sheet March --answer-columns product,quantity,city',
+    'data check train.csv --held-out test.csv',
   );
 };

@@ -14,11 +14,24 @@ export const examples = (command: Command, ...lines: string[]): Command =>
 
 export const MODEL_HELP = 'a GGUF file, Hugging Face folder, Hub or workspace name, RUN, RUN@STEP or MODEL+ADAPTER';
 
+/** Names between commas. One that has a comma of its own goes in double quotes, as in CSV. */
+const names = (text: string): string[] =>
+  [...text.matchAll(/\s*(?:"((?:[^"]|"")*)"\s*(?=,|$)|([^,]+))/g)]
+    .map(([, inQuotes, plain = '']) => inQuotes?.replaceAll('""', '"') ?? plain.trim())
+    .filter(Boolean);
+
 export const withColumns = (command: Command): Command =>
   command
+    .option('--sheet <name>', "a workbook's sheet or a JSON object's list, by name or by number from 1")
+    .option('--encoding <name>', 'such as windows-1252, where the detected one is wrong')
     .option('--prompt-column <name>', 'the column that holds the prompt')
     .option('--prompt-template <text>', 'builds the prompt from columns, as in "Sort this: {subject} {body}"')
-    .option('--answer-column <name>', 'the column that holds the answer');
+    .option('--answer-column <name>', 'the column that holds the answer')
+    .option('--answer-columns <names>', 'makes the answer a JSON object of these columns, as in "product,city"', names)
+    .option('--conversation-column <name>', 'with one message a row: the column that tells conversations apart')
+    .option('--role-column <name>', 'with one message a row: the column that says who speaks')
+    .option('--content-column <name>', 'with one message a row: the column that holds the message')
+    .option('--assistant-role <value>', "with one message a row: the role that is the assistant's");
 
 export const withHabits = (command: Command): Command =>
   command

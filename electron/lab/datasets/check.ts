@@ -1,16 +1,21 @@
+import path from 'node:path';
 import { z } from 'zod';
 import { Habits, mergeHabits } from '../chat/habits.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { runJob } from '../jobs/job-worker.ts';
 import { resolveModel } from '../models/resolve.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { ColumnOptions, type Example, type Problem } from './example.ts';
-import { emptyFile, ProblemList, readExamples, type DataSource } from './read-examples.ts';
+import { AnswerSurvey, type AnswerSummary } from './answer-survey.ts';
+import { ColumnOptions, emptyFile, type DataSource, type Example, type Problem } from './example.ts';
+import { describeReading, ProblemList, readExamples, type Reading } from './read-examples.ts';
+import { RepeatFinder, type Repeats } from './repeats.ts';
 
 const SHOWN_EXAMPLES = 20;
 
 export const CheckRequest = z.strictObject({
   data: z.string().min(1),
+  /** A second file, read with the same options, whose prompts should not be in the first. */
+  heldOut: z.string().min(1).optional(),
   model: z.string().min(1).optional(),
   maxLength: z.number().int().min(2).optional(),
   ...ColumnOptions.shape,
@@ -27,34 +32,74 @@ export interface MaskedTokens {
 /** `tokens` and `mask` are the last turn's. `earlier` holds turns that the template writes differently once they are past. */
 export type CheckedExample = Example & Partial<MaskedTokens> & { readonly earlier?: MaskedTokens[] };
 
-export interface DataReport {
+export interface DataReport extends Reading {
   readonly usable: number;
   readonly unusable: number;
   readonly problems: Problem[];
   readonly examples: CheckedExample[];
+  /** Choices made in reading the file that could be wrong. */
+  readonly notices: string[];
+  /** Rows with an earlier row's prompt and answer. */
+  readonly duplicates: Repeats;
+  /** Rows with an earlier row's prompt and another answer. */
+  readonly conflicts: Repeats;
+  /** Rows whose prompt is in the held-out file, where `sameAs` is its line. */
+  readonly overlap?: Repeats;
+  readonly answers: AnswerSummary;
   readonly tokens?: {
     readonly total: number;
     readonly trained: number;
     readonly longest: number;
     readonly shortenedRows: number;
+    /** The first hundred lines that the limit on length cuts or leaves out. */
+    readonly tooLong: number[];
   };
+}
+
+export type SurveySource = DataSource & { readonly heldOut?: string };
+
+async function addHeldOut(repeats: RepeatFinder, source: DataSource, signal: AbortSignal): Promise<void> {
+  const problems = new ProblemList(source.data);
+  let usable = 0;
+  for await (const example of readExamples(source, problems, signal)) {
+    repeats.addHeldOut(example);
+    usable++;
+  }
+  // With no usable row, "no overlap" would be a false comfort.
+  problems.conclude(usable, { signal, report: () => undefined });
 }
 
 /** `inspect` gives a row's further details, or nothing if it turns out unusable. */
 export async function surveyData(
-  source: DataSource,
+  source: SurveySource,
   signal: AbortSignal,
   inspect: (example: Example, problems: ProblemList) => (() => CheckedExample) | undefined = (example) => () => example,
 ): Promise<DataReport> {
-  const list = new ProblemList(source.data);
+  using repeats = new RepeatFinder();
+  if (source.heldOut !== undefined) await addHeldOut(repeats, { ...source, data: source.heldOut }, signal);
+  const [list, answers] = [new ProblemList(source.data), new AnswerSurvey()];
   const examples: CheckedExample[] = [];
   let usable = 0;
   for await (const example of readExamples(source, list, signal)) {
     const show = inspect(example, list);
-    if (show && usable++ < SHOWN_EXAMPLES) examples.push(show());
+    if (!show) continue;
+    if (usable++ < SHOWN_EXAMPLES) examples.push(show());
+    repeats.add(example);
+    answers.add(example);
   }
   if (usable + list.count === 0) throw new Error(emptyFile(source.data));
-  return { usable, unusable: list.count, problems: list.problems, examples };
+  const { overlap, ...withinFile } = await repeats.results(signal);
+  return {
+    usable,
+    unusable: list.count,
+    problems: list.problems,
+    examples,
+    ...list.reading,
+    notices: describeReading(path.basename(source.data), list.reading),
+    ...withinFile,
+    ...(source.heldOut !== undefined && { overlap }),
+    answers: answers.summary(),
+  };
 }
 
 export async function checkData(workspace: Workspace, request: z.infer<typeof CheckRequest>, context: JobContext) {

@@ -1,86 +1,114 @@
 import { pipeline, Readable } from 'node:stream';
 import { CsvError, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
-import { listed, quoted } from '../wording.ts';
-import type { RawRow } from './raw-rows.ts';
-import { fieldKey } from './row-shapes.ts';
-import { MAX_ROW_BYTES, readText, rowTooLarge } from './text-stream.ts';
+import { isBlank, MAX_ROW_BYTES, type DataFile, type HeaderTest, type RawRow } from './raw-rows.ts';
+import { filledCount, findHeader, isDataRow, TABLE_SAMPLE_ROWS, type Cells, type Header } from './table.ts';
+import { rowTooLarge, type TextFile } from './text-stream.ts';
 
-const DELIMITERS = [',', ';', '\t', '|'];
-/** Titles and empty rows may come before the header. */
-const HEADER_SEARCH_ROWS = 20;
-const LENIENT = { relax_column_count: true, relax_quotes: true, record_delimiter: ['\r\n', '\n', '\r'] };
+const USUAL_SEPARATORS = [',', ';', '\t', '|'];
+/** Any other sign may be the separator, but for those that names are made of. */
+const OTHER_SEPARATOR = /[^\p{L}\p{M}\p{N}\s"'_.()[\]{}-]/gu;
+const MOST_SEPARATORS_TRIED = 16;
+/** Excel's way of naming the separator, on the first line. */
+const SEPARATOR_LINE = /^"?sep=([^\r\n"])"?[^\r\n\p{L}]*[\r\n]/iu;
+const LENIENT = {
+  relax_column_count: true,
+  relax_quotes: true,
+  record_delimiter: ['\r\n', '\n', '\r'],
+  skip_records_with_error: true,
+};
 
-export type HeaderTest = (names: readonly string[]) => boolean;
-
-async function findHeader(file: string, isHeader: HeaderTest) {
-  let start = '';
-  for await (start of readText(file)) break;
-  const readings = DELIMITERS.map((delimiter) => {
-    const rows = parseAll(start, { ...LENIENT, delimiter, to: HEADER_SEARCH_ROWS, skip_records_with_error: true });
-    const index = rows.findIndex(isHeader);
-    const names = rows[index] ?? rows.find((row) => row.filter(Boolean).length > 1) ?? rows[0] ?? [];
-    return { delimiter, index, names };
-  }).sort((a, b) => Number(b.index >= 0) - Number(a.index >= 0) || b.names.length - a.names.length);
-  const [best] = readings;
-  if (best && best.index >= 0) return best;
-  throw new Error(
-    `${file} has the columns ${listed((best?.names ?? []).map(quoted), 20)}; say which to use with --prompt-column and --answer-column.`,
-  );
+export interface Dialect {
+  readonly separator: string;
+  readonly header: Header;
+  /** The share of the first rows that have as many cells as the header. */
+  readonly regularity: number;
 }
 
-const lineBreaksIn = (cells: readonly string[]): number => cells.join(' ').match(/\r\n|\n|\r/g)?.length ?? 0;
+/** Gives each record the line on which it begins. */
+function lineCounter() {
+  const counter = {
+    line: 1,
+    place(cells: readonly string[]): Cells {
+      const { line } = counter;
+      counter.line++;
+      for (const cell of cells) counter.line += cell.match(/\r\n|\n|\r/g)?.length ?? 0;
+      return { line, cells };
+    },
+  };
+  return counter;
+}
 
-function toRow(line: number, header: readonly string[], cells: readonly string[]): RawRow {
-  if (cells.slice(header.length).some((cell) => cell.trim())) {
-    const message = `it has ${cells.length} cells under ${header.length} headers. Put quotes around a cell that holds the separator.`;
+/** The separator under which the start of the file is most like a table. */
+export function findDialect(start: string, isHeader: HeaderTest): Dialect | undefined {
+  const declared = SEPARATOR_LINE.exec(start)?.[1];
+  const others = start.slice(0, 2000).match(OTHER_SEPARATOR) ?? [];
+  const separators = declared ? [declared] : [...new Set([...USUAL_SEPARATORS, ...others])];
+  const readings = separators.slice(0, MOST_SEPARATORS_TRIED).flatMap((separator) => {
+    const counter = lineCounter();
+    const sample = parseAll(start, { ...LENIENT, delimiter: separator, to: 20 * TABLE_SAMPLE_ROWS })
+      .map((cells) => counter.place(cells))
+      .filter(({ cells }) => filledCount(cells) > 0)
+      .slice(declared ? 1 : 0, TABLE_SAMPLE_ROWS);
+    const header = findHeader(sample, isHeader);
+    if (!header) return [];
+    const below = sample.filter(({ line }) => line >= header.line);
+    const regular = below.filter(({ cells }) => cells.length === header.cells.length).length;
+    const isUsual = declared !== undefined || USUAL_SEPARATORS.includes(separator);
+    const splits = header.names.length > 1;
+    if (!isUsual && !(splits && (header.understood || regular > 0.8 * sample.length))) return [];
+    const merits = [header.understood, splits && regular / sample.length, isUsual, header.names.length].map(Number);
+    return [{ separator, header, regularity: regular / below.length, merits }];
+  });
+  return readings.sort((a, b) => b.merits.map((merit, index) => merit - (a.merits[index] ?? 0)).find(Boolean) ?? 0)[0];
+}
+
+function toRow(text: TextFile, header: Header, line: number, cells: readonly string[]): RawRow {
+  if (filledCount(cells.slice(header.cells.length)) > 0) {
+    const message = `it has ${cells.length} cells under ${header.cells.length} headers. Put quotes around a cell that holds the separator.`;
     return { line, message };
   }
-  return {
-    line,
-    fields: Object.fromEntries(header.map((name, index) => [name, cells[index]?.replace(/\r\n?/g, '\n')])),
-  };
+  const message = cells.map((cell) => text.damageIn(cell)).find(Boolean);
+  if (message) return { line, message };
+  return { line, names: header.names, values: header.places.map((place) => cells[place]?.replace(/\r\n?/g, '\n')) };
 }
 
-/** Cells stay text, whatever they look like. */
-export async function* readCsv(file: string, isHeader: HeaderTest): AsyncGenerator<RawRow> {
-  const { delimiter, names, index: headerIndex } = await findHeader(file, isHeader);
+async function* readRows(text: TextFile, { separator, header }: Dialect): AsyncGenerator<RawRow> {
   let unclosedQuote = false;
   const parser = parse({
     ...LENIENT,
-    delimiter,
+    delimiter: separator,
     // Where the header has a space after each separator, such spaces are layout, not content.
-    ltrim: names.length > 1 && names.slice(1).every((name) => name.startsWith(' ')),
+    ltrim: header.cells.length > 1 && header.cells.slice(1).every((name) => String(name).startsWith(' ')),
     max_record_size: MAX_ROW_BYTES,
-    skip_records_with_error: true,
     on_skip(error): undefined {
       if (error?.code === 'CSV_QUOTE_NOT_CLOSED') unclosedQuote = true;
       else if (error) throw error;
     },
   });
-  const records = pipeline(Readable.from(readText(file)), parser, () => undefined) as AsyncIterable<string[]>;
-  let [line, index] = [1, 0];
-  let header: string[] = [];
+  const records = pipeline(Readable.from(text.pieces()), parser, () => undefined) as AsyncIterable<string[]>;
+  const counter = lineCounter();
   try {
     for await (const cells of records) {
-      const keys = index <= headerIndex || cells[0] === header[0] ? cells.map(fieldKey) : [];
-      if (index === headerIndex) {
-        header = cells;
-        const twice = cells.find((_, column) => keys[column] && keys.indexOf(keys[column]) < column);
-        if (twice) throw new Error(`${file} has two columns named ${quoted(twice)}; rename or remove one.`);
-      }
-      const repeatsHeader = keys.join() === header.map(fieldKey).join();
-      if (index > headerIndex && !repeatsHeader && cells.some((cell) => cell.trim())) yield toRow(line, header, cells);
-      line += 1 + lineBreaksIn(cells);
-      index++;
+      const row = counter.place(cells);
+      if (!cells.every(isBlank) && isDataRow(header, row)) yield toRow(text, header, row.line, cells);
     }
   } catch (error) {
-    throw error instanceof CsvError && error.code === 'CSV_MAX_RECORD_SIZE' ? rowTooLarge(file, line) : error;
+    const isTooLarge = error instanceof CsvError && error.code === 'CSV_MAX_RECORD_SIZE';
+    throw isTooLarge ? rowTooLarge(text.file, counter.line) : error;
   }
   if (unclosedQuote as boolean) {
     yield {
-      line,
+      line: counter.line,
       message: 'a quote opens here and never closes, so the rest of the file is not read. Close or remove it.',
     };
   }
 }
+
+/** Cells stay text, whatever they look like. */
+export const openCsv = (text: TextFile, dialect: Dialect): DataFile => ({
+  format: 'csv',
+  encoding: () => text.encoding,
+  columns: dialect.header.names,
+  rows: () => readRows(text, dialect),
+});

@@ -24,6 +24,8 @@ export interface EncodingSettings extends Habits {
 
 /** Turns examples into masked tokens. */
 export class ExampleEncoder {
+  /** How many rows the limit on length has cut or left out. */
+  tooLong = 0;
   #format: ChatFormat | undefined;
   readonly #maxLength: number;
 
@@ -70,6 +72,8 @@ export class ExampleEncoder {
     const sequences = marked
       .map(({ tokens, mask }) => ({ tokens: tokens.slice(0, limit), mask: mask.slice(0, limit) }))
       .filter((sequence) => targetCount(sequence) > 0);
+    const shortened = whole.some(({ tokens }) => tokens.length > limit);
+    this.tooLong += Number(shortened);
     if (sequences.length === 0) {
       const start = (whole[0]?.mask.indexOf(1) ?? 0) + 1;
       const remedy =
@@ -78,6 +82,6 @@ export class ExampleEncoder {
         `its reply begins at token ${start}, past the limit of ${limit}. Shorten the prompt or ${remedy}.`,
       );
     }
-    return { sequences, shortened: whole.some(({ tokens }) => tokens.length > limit) };
+    return { sequences, shortened };
   }
 }

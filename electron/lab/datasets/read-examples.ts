@@ -1,27 +1,46 @@
-import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { JobContext } from '../jobs/events.ts';
-import { counted, formatBytes } from '../wording.ts';
-import { readCsv } from './csv-rows.ts';
-import { describeProblem, RowError, type ColumnOptions, type Example, type Problem } from './example.ts';
-import { readJsonLines } from './json-rows.ts';
-import type { RawRow } from './raw-rows.ts';
-import { checkColumnOptions, isHeader, understandRow } from './row-shapes.ts';
-import { MAX_ROW_BYTES, readAllText, readText } from './text-stream.ts';
+import { kebabCase } from '../settings.ts';
+import { counted, listed, quoted } from '../wording.ts';
+import { describeProblem, emptyFile, RowError, type DataSource, type Example, type Problem } from './example.ts';
+import { MessageGrouper } from './group-messages.ts';
+import { checkColumnOptions, layoutOf, namesColumns, placesOf } from './layout.ts';
+import { openData } from './open-data.ts';
+import { indexOfName, type DataFile, type Row } from './raw-rows.ts';
+import { RowLayouts } from './row-layouts.ts';
+import { understandRow } from './row-shapes.ts';
+import { sampleRows, suggestColumns } from './suggest-columns.ts';
+import { nthName } from './table.ts';
 
-const MAX_FILE_BYTES = 2e9;
+export type { DataSource };
+
 /** More are counted, not kept. */
 const MAX_PROBLEMS = 1000;
 const SHOWN_PROBLEMS = 5;
 
-export interface DataSource extends ColumnOptions {
-  readonly data: string;
+export interface Reading {
+  readonly format?: DataFile['format'];
+  readonly encoding?: string;
+  readonly sheet?: string;
+  readonly sheets?: string[];
+}
+
+/** The choices that could be wrong, each with the way to make another. */
+export function describeReading(name: string, { encoding = 'utf-8', sheet, sheets = [] }: Reading): string[] {
+  const others = sheets.filter((other) => other !== sheet);
+  return [
+    !/^utf/i.test(encoding) && `${name} is read as ${encoding}; if letters look wrong, give another with --encoding.`,
+    others.length > 0 &&
+      `Of ${name}, only ${quoted(sheet ?? '')} is read; --sheet chooses ${listed(others.map(quoted))} instead.`,
+  ].filter((notice) => notice !== false);
 }
 
 /** The rows that were left out. */
 export class ProblemList {
   readonly problems: Problem[] = [];
   count = 0;
+  /** What the reader chose by itself. */
+  reading: Reading = {};
 
   constructor(private readonly file: string) {}
 
@@ -38,6 +57,7 @@ export class ProblemList {
       );
     }
     const name = path.basename(this.file);
+    for (const message of describeReading(name, this.reading)) report({ kind: 'notice', message });
     for (const problem of this.problems.slice(0, SHOWN_PROBLEMS)) {
       report({ kind: 'notice', message: describeProblem(name, problem) });
     }
@@ -50,31 +70,35 @@ export class ProblemList {
   }
 }
 
-export const emptyFile = (file: string): string => `${file} has no rows; add some examples to it.`;
-
-async function firstText(file: string): Promise<string> {
-  for await (const piece of readText(file)) if (piece.trim()) return piece.trimStart();
-  return '';
+/** Says how to name the columns, with those that the cells suggest. */
+async function namingAdvice(file: DataFile, source: DataSource): Promise<string> {
+  if (namesColumns(source)) return 'which to use, by those names';
+  const guess = suggestColumns(await sampleRows(file));
+  const flags = Object.entries(guess).map(([option, name]) => `--${kebabCase(option)} ${JSON.stringify(name)}`);
+  const suggestion = flags.length > 1 ? `, perhaps ${flags.join(' ')}` : '';
+  return `which to use${suggestion || ' with --prompt-column and --answer-column'}`;
 }
 
-async function* rawRows(source: DataSource): AsyncGenerator<RawRow> {
-  const file = source.data;
-  const stats = await stat(file);
-  if (!stats.isFile()) throw new Error(`${file} is not a file; give a JSONL or CSV file.`);
-  const isProse = /\.(txt|md|markdown)$/i.test(file);
-  const limit = isProse ? MAX_ROW_BYTES : MAX_FILE_BYTES;
-  if (stats.size > limit)
-    throw new Error(`${file} is over the limit of ${formatBytes(limit)}; split it, or use a part of it.`);
-  const start = await firstText(file);
-  if (!start) return;
-  const isJson = /\.(jsonl?|ndjson)$/i.test(file) || (!/\.[ct]sv$/i.test(file) && /^\{\s*"/.test(start));
-  if (isJson && /^\[\s*\{(?![^\n]*\]\s*\n\s*\{)/.test(start)) {
-    throw new Error(`${file} holds one JSON list; write one object a line instead (jq -c '.[]' does that).`);
+/** Where all rows have the same names, a fault in those is the file's. */
+async function checkColumns(file: DataFile, columns: readonly string[], source: DataSource): Promise<void> {
+  const where = file.sheet === undefined ? source.data : `The sheet ${quoted(file.sheet)} of ${source.data}`;
+  if (columns.length === 0) throw new Error(emptyFile(where));
+  const layout = layoutOf(columns, source);
+  if (typeof layout === 'string') {
+    const lack = namesColumns(source) ? `, but ${layout}` : '';
+    const advice = await namingAdvice(file, source);
+    throw new Error(`${where} has the columns ${listed(columns.map(quoted), 20)}${lack}; say ${advice}.`);
   }
-  if (isJson) yield* readJsonLines(file);
-  else if (isProse && !source.promptColumn && !source.promptTemplate && !source.answerColumn) {
-    yield { line: 1, fields: { text: (await readAllText(file)).replaceAll('\r\n', '\n') } };
-  } else yield* readCsv(file, (names) => isHeader(names, source));
+  const { prompt, answer } = placesOf(layout);
+  const guessed = [
+    ...((source.promptColumn ?? source.promptTemplate ?? source.contentColumn) ? [] : prompt),
+    ...((source.answerColumn ?? source.answerColumns) ? [] : answer),
+  ];
+  for (const name of guessed.map((place) => columns[place] ?? '')) {
+    const twin = columns[indexOfName(columns, nthName(name, 2))];
+    if (twin !== undefined)
+      throw new Error(`${source.data} has two columns named ${quoted(name)}; choose it or ${quoted(twin)} by name.`);
+  }
 }
 
 /** Streams the file's usable rows, and puts the others on the list. */
@@ -84,14 +108,34 @@ export async function* readExamples(
   signal?: AbortSignal,
 ): AsyncGenerator<Example> {
   checkColumnOptions(source);
-  for await (const row of rawRows(source)) {
+  const file = await openData(source);
+  if (file.columns) await checkColumns(file, file.columns, source);
+  const layouts = new RowLayouts(source);
+  const leaveOut = ({ line, message }: Problem, item?: Row['item']): void =>
+    problems.add({ line, message: item === undefined ? message : `in item ${item} of the list, ${message}` });
+  let grouper: MessageGrouper | undefined;
+  let advice: string | undefined;
+
+  for await (const row of file.rows()) {
     signal?.throwIfAborted();
     try {
-      if ('message' in row) problems.add(row);
-      else yield understandRow(row.line, row.fields, source);
+      if ('message' in row) throw new RowError(row.message);
+      const layout = layouts.of(row);
+      if (typeof layout === 'string') {
+        advice ??= await namingAdvice(file, source);
+        throw new RowError(`it has ${listed(row.names.map(quoted), 20) || 'no fields'}, but ${layout}. Say ${advice}.`);
+      }
+      const result =
+        layout.kind === 'grouped'
+          ? (grouper ??= await MessageGrouper.prepare(file, source, signal)).add(row, layout)
+          : understandRow(row, layout);
+      if (result && 'message' in result) leaveOut(result);
+      else if (result) yield result;
     } catch (error) {
       if (!(error instanceof RowError)) throw error;
-      problems.add({ line: row.line, message: error.message });
+      leaveOut({ line: row.line, message: error.message }, row.item);
     }
   }
+  problems.problems.sort((a, b) => a.line - b.line);
+  problems.reading = { format: file.format, encoding: file.encoding?.(), sheet: file.sheet, sheets: file.sheets };
 }

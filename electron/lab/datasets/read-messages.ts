@@ -2,24 +2,22 @@
 import { splitReasoning, type Message, type ToolCall } from '../chat/messages.ts';
 import { quoted } from '../wording.ts';
 import { RowError } from './example.ts';
-import { isRecord, nestsTooDeeply } from './json-rows.ts';
+import { asText, fieldKey, isRecord, nestsTooDeeply } from './raw-rows.ts';
 
-const MAX_MESSAGES = 500;
+export const MAX_MESSAGES = 500;
 
 const ROLE_ALIASES: Readonly<Record<Message['role'], readonly string[]>> = {
   system: ['system', 'developer'],
-  user: ['user', 'human'],
-  assistant: ['assistant', 'gpt', 'model', 'bot', 'ai', 'function_call'],
-  tool: ['tool', 'function', 'observation', 'ipython', 'function_response'],
+  user: ['user', 'human', 'customer', 'client', 'visitor', 'caller', 'end user', 'prompter'],
+  assistant: ['assistant', 'gpt', 'model', 'bot', 'ai', 'agent', 'support', 'operator', 'staff', 'function call'],
+  tool: ['tool', 'function', 'observation', 'ipython', 'function response'],
 };
 
 const ROLES = new Map(
   Object.entries(ROLE_ALIASES).flatMap(([role, names]) => names.map((name) => [name, role as Message['role']])),
 );
 
-/** Null means absent; anything else that is not text is written as JSON. */
-export const asText = (value: unknown): string =>
-  typeof value === 'string' ? value : value === null || value === undefined ? '' : JSON.stringify(value);
+export const roleNamed = (alias: string): Message['role'] | undefined => ROLES.get(fieldKey(alias));
 
 /** A value that may be held as JSON inside a string, as it must be in a CSV cell. */
 export function unpacked(value: unknown, what: string): unknown {
@@ -82,7 +80,7 @@ function readMessage(raw: unknown, index: number): Message {
   const alias = asText(raw.role ?? raw.from)
     .trim()
     .toLowerCase();
-  const role = ROLES.get(alias);
+  const role = roleNamed(alias);
   if (!role)
     throw new RowError(`message ${index + 1} has the role ${quoted(alias)}. Use system, user, assistant or tool.`);
   const given = raw.content ?? raw.value;
@@ -106,6 +104,15 @@ function readMessage(raw: unknown, index: number): Message {
     ...(typeof name === 'string' && { name }),
     ...(typeof id === 'string' && { tool_call_id: id }),
   };
+}
+
+/** Messages after the last reply teach nothing, and are dropped. */
+export function upToLastReply(said: readonly Message[]): Message[] {
+  const messages = said.slice(0, said.findLastIndex(({ role }) => role === 'assistant') + 1);
+  if (messages.length === 0) throw new RowError('it has no reply from the assistant. Add one or remove the row.');
+  if (!messages.some(({ role }) => role === 'user'))
+    throw new RowError('it has no message from the user before the reply. Add one or remove the row.');
+  return messages;
 }
 
 export function readMessages(value: unknown, field: string): Message[] {

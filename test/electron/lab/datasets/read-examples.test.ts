@@ -1,17 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { surveyData } from '../../../../electron/lab/datasets/check.ts';
-import { jsonLines, scratchFile } from '../../../support/scratch.ts';
+import { jsonLines } from '../../../support/scratch.ts';
+import { assistant, pairs, read, user } from './reading.ts';
 
-const read = (name, content, options = {}) =>
-  surveyData({ data: scratchFile(name, content), ...options }, new AbortController().signal);
-const pairs = async (...given) =>
-  (await read(...given)).examples.map(({ messages }) => messages.map(({ content }) => content));
 const messagesOf = async (row) => (await read('a.jsonl', jsonLines([row]))).examples[0]?.messages;
 const problemOf = async (row) => (await read('a.jsonl', jsonLines([row]))).problems[0]?.message;
-
-const user = (content) => ({ role: 'user', content });
-const assistant = (content, more = {}) => ({ role: 'assistant', content, ...more });
 
 describe('shapes of row', () => {
   test.each([
@@ -200,9 +193,9 @@ describe('CSV', () => {
 
   test.each([
     ['\uFEFFSubject;Team\na;b\n', 'has the columns "Subject", "Team"; say which'],
-    ['prompt,answer,Answer\na,b,c\n', 'two columns named "Answer"'],
-    [Buffer.from('prompt,answer\na,b\nZoë,c\n', 'latin1'), 'line 3 is not UTF-8'],
-    [Buffer.from('PK\x03\x04\x14\x00\x00\x00'), 'is not a text file'],
+    ['prompt,answer,Answer\na,b,c\n', 'two columns named "answer"'],
+    [Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex'), 'is not a text file'],
+    ['%PDF-1.7', 'is a PDF document'],
     ['', 'has no rows'],
     ['prompt,answer\n', 'has no rows'],
   ])('%j is refused with the cause', (content, message) => expect(read('a.csv', content)).rejects.toThrow(message));
