@@ -1,5 +1,7 @@
 import { mount } from 'svelte';
+import App from './app/App.svelte';
 import './shared/theme.css';
-import TrainScreen from './train/TrainScreen.svelte';
+import './shared/controls.css';
+import './shared/layout.css';
 
-mount(TrainScreen, { target: document.body });
+mount(App, { target: document.body });

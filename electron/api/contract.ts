@@ -2,27 +2,49 @@
 import { eventIterator, oc, type, type ContractRouterClient } from '@orpc/contract';
 import { z } from 'zod';
 import { ChatRequest } from '../lab/chat/chat-service.ts';
+import { ConversationId, SavedConversation, type ConversationSummary } from '../lab/chat/conversations.ts';
 import type { Reply } from '../lab/chat/language-model.ts';
 import { CheckRequest, type DataReport } from '../lab/datasets/check.ts';
+import { PreviewRequest, type DataPreview } from '../lab/datasets/preview.ts';
 import { DeviceChoice, type Diagnosis } from '../lab/devices/compute.ts';
+import { CompareRequest, type Comparison } from '../lab/evaluation/compare.ts';
 import { EvalRequest, type Evaluation } from '../lab/evaluation/evaluate.ts';
 import type { JobEvent } from '../lab/jobs/events.ts';
+import type { MemoryUse } from '../lab/jobs/memory-budget.ts';
 import { ImportRequest, type Library } from '../lab/models/library.ts';
 import { ExportRequest, type ExportResult } from '../lab/export/export.ts';
 import type { Removal } from '../lab/models/remove.ts';
 import type { StoredModel } from '../lab/models/store.ts';
-import { Recipe, Resources } from '../lab/training/recipe.ts';
+import type { RecipeText } from '../lab/recipes/recipe-file.ts';
+import type { RunPlan } from '../lab/training/plan-run.ts';
+import { Recipe, Resources, RunName } from '../lab/training/recipe.ts';
+import { Preference, type RunResult } from '../lab/training/run-result.ts';
 import type { RunReport, RunSummary, RunUpdate } from '../lab/training/run-views.ts';
 
 export type { DataReport, Evaluation, JobEvent, Library, Recipe, RunReport, RunSummary, RunUpdate, StoredModel };
+export type {
+  Comparison,
+  ConversationSummary,
+  DataPreview,
+  ExportResult,
+  MemoryUse,
+  RecipeText,
+  RunPlan,
+  RunResult,
+  SavedConversation,
+};
+export type { ColumnOptions } from '../lab/datasets/example.ts';
+export type { Goal } from '../lab/evaluation/goals.ts';
+export type { Difference, Estimate } from '../lab/evaluation/statistics.ts';
+export type { Reply };
 export type { Metric } from '../lab/training/metrics.ts';
 export type { RunDetails } from '../lab/training/run-views.ts';
 
 export interface Overview {
   readonly version: string;
   readonly workspace: string;
-  readonly sampleData: string;
-  readonly sampleTest: string;
+  /** The bundled data, for each goal. */
+  readonly samples: Readonly<Record<NonNullable<Recipe['goal']>, Pick<Recipe, 'data' | 'heldOut' | 'system'>>>;
 }
 
 /** Long work: it yields events, and returns its result. */
@@ -34,9 +56,11 @@ const job = <Result>() =>
 
 const name = z.string().min(1);
 const OneRun = z.strictObject({ run: name });
+const OneConversation = z.strictObject({ id: ConversationId });
 
 export const contract = {
   overview: oc.output(type<Overview>()),
+  memory: oc.output(type<MemoryUse>()),
   doctor: oc.input(z.strictObject({ device: DeviceChoice.default('auto') })).output(job<Diagnosis>()),
   models: {
     list: oc.output(type<Library>()),
@@ -46,18 +70,37 @@ export const contract = {
     export: oc.input(ExportRequest).output(job<ExportResult>()),
   },
   data: {
+    preview: oc.input(PreviewRequest).output(type<DataPreview>()),
     check: oc.input(CheckRequest).output(job<DataReport>()),
   },
   runs: {
+    describe: oc.input(Recipe).output(type<RecipeText>()),
+    plan: oc.input(Recipe).output(job<RunPlan>()),
     train: oc.input(Recipe).output(job<RunReport>()),
     resume: oc.input(OneRun.extend(Resources.shape)).output(job<RunReport>()),
     stop: oc.input(OneRun).output(type<{ wasRunning: boolean }>()),
+    finish: oc.input(OneRun),
+    rename: oc.input(OneRun.extend({ name: RunName })),
+    delete: oc.input(OneRun),
+    csv: oc.input(OneRun).output(type<string>()),
+    result: oc.input(OneRun).output(job<RunResult>()),
+    prefer: oc.input(OneRun.extend({ preferences: z.record(z.string().regex(/^\d+$/), Preference) })),
     list: oc.output(type<{ runs: RunSummary[] }>()),
     show: oc.input(OneRun).output(type<RunReport>()),
     watch: oc.input(OneRun).output(eventIterator(type<RunUpdate>())),
   },
   evaluate: oc.input(EvalRequest).output(job<Evaluation>()),
+  compare: oc.input(CompareRequest).output(job<Comparison>()),
   chat: oc.input(ChatRequest).output(job<Reply>()),
+  conversations: {
+    list: oc.output(type<ConversationSummary[]>()),
+    open: oc.input(OneConversation).output(type<SavedConversation>()),
+    save: oc.input(SavedConversation),
+    delete: oc.input(OneConversation),
+  },
 };
+
+/** The first argument of a call. */
+export type InputOf<Call extends (...args: never[]) => unknown> = Parameters<Call>[0];
 
 export type Api = ContractRouterClient<typeof contract>;

@@ -1,14 +1,29 @@
 import { createRouterClient, implement } from '@orpc/server';
 import { ChatService } from '../lab/chat/chat-service.ts';
+import {
+  listConversations,
+  openConversation,
+  removeConversation,
+  saveConversation,
+} from '../lab/chat/conversations.ts';
 import { checkData } from '../lab/datasets/check.ts';
+import { previewData } from '../lab/datasets/preview.ts';
 import { diagnose } from '../lab/devices/compute.ts';
+import { compareModels } from '../lab/evaluation/compare.ts';
 import { evaluate } from '../lab/evaluation/evaluate.ts';
-import { installedFile, VERSION } from '../lab/installation.ts';
+import { VERSION } from '../lab/installation.ts';
+import { memoryUse } from '../lab/jobs/memory-budget.ts';
 import { CATALOGUE } from '../lab/models/catalogue.ts';
 import { exportModel } from '../lab/export/export.ts';
 import { pullModel } from '../lab/models/install.ts';
 import { removeModel } from '../lab/models/remove.ts';
 import { describeLibrary, importFromDisk } from '../lab/models/library.ts';
+import { describeRecipe } from '../lab/recipes/recipe-file.ts';
+import { SAMPLES } from '../lab/recipes/samples.ts';
+import { deleteRun, metricsCsv, renameRun } from '../lab/training/manage-runs.ts';
+import { planRecipe } from '../lab/training/plan-run.ts';
+import { savePreferences } from '../lab/training/run-result.ts';
+import { openRun } from '../lab/training/run-store.ts';
 import { listRuns, showRun, watchRun } from '../lab/training/run-views.ts';
 import { TrainingService, type ActivityListener } from '../lab/training/training-service.ts';
 import { defaultWorkspace, type Workspace } from '../lab/workspace/workspace.ts';
@@ -27,12 +42,8 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
     }
   });
   return {
-    overview: api.overview.handler(() => ({
-      version: VERSION,
-      workspace: workspace.root,
-      sampleData: installedFile('resources', 'samples', 'tickets-train.csv'),
-      sampleTest: installedFile('resources', 'samples', 'tickets-test.csv'),
-    })),
+    overview: api.overview.handler(() => ({ version: VERSION, workspace: workspace.root, samples: SAMPLES })),
+    memory: api.memory.handler(memoryUse),
     doctor: api.doctor.handler(({ input, signal }) =>
       streamJob(signal, (job) => diagnose(workspace, input.device, job)),
     ),
@@ -50,16 +61,29 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       ),
     },
     data: {
+      preview: api.data.preview.handler(({ input }) => previewData(input)),
       check: api.data.check.handler(({ input, signal }) =>
         streamJob(signal, (job) => checkData(workspace, input, job)),
       ),
     },
     runs: {
+      describe: api.runs.describe.handler(({ input }) => describeRecipe(input)),
+      plan: api.runs.plan.handler(({ input, signal }) => streamJob(signal, (job) => planRecipe(workspace, input, job))),
       train: api.runs.train.handler(({ input, signal }) => streamJob(signal, (job) => training.start(input, job))),
       resume: api.runs.resume.handler(({ input: { run, ...resources }, signal }) =>
         streamJob(signal, (job) => training.resume(run, resources, job)),
       ),
       stop: api.runs.stop.handler(({ input }) => training.stop(input.run)),
+      finish: api.runs.finish.handler(({ input, signal }) => training.finish(input.run, signal)),
+      rename: api.runs.rename.handler(({ input }) => renameRun(workspace, input.run, input.name)),
+      delete: api.runs.delete.handler(({ input }) => deleteRun(workspace, input.run)),
+      csv: api.runs.csv.handler(async ({ input }) => metricsCsv((await showRun(workspace, input.run)).metrics)),
+      result: api.runs.result.handler(({ input, signal }) =>
+        streamJob(signal, (job) => training.result(input.run, job)),
+      ),
+      prefer: api.runs.prefer.handler(async ({ input }) =>
+        savePreferences(await openRun(workspace, input.run), input.preferences),
+      ),
       list: api.runs.list.handler(async () => ({ runs: await listRuns(workspace) })),
       show: api.runs.show.handler(({ input }) => showRun(workspace, input.run)),
       watch: api.runs.watch.handler(async function* ({ input, signal }) {
@@ -71,7 +95,16 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       }),
     },
     evaluate: api.evaluate.handler(({ input, signal }) => streamJob(signal, (job) => evaluate(workspace, input, job))),
+    compare: api.compare.handler(({ input, signal }) =>
+      streamJob(signal, (job) => compareModels(workspace, input, job)),
+    ),
     chat: api.chat.handler(({ input, signal }) => streamJob(signal, (job) => chat.reply(input, job))),
+    conversations: {
+      list: api.conversations.list.handler(() => listConversations(workspace)),
+      open: api.conversations.open.handler(({ input }) => openConversation(workspace, input.id)),
+      save: api.conversations.save.handler(({ input }) => saveConversation(workspace, input)),
+      delete: api.conversations.delete.handler(({ input }) => removeConversation(workspace, input.id)),
+    },
   };
 }
 
@@ -79,8 +112,8 @@ export interface Service {
   readonly router: ReturnType<typeof createRouter>;
   /** Calls the router in this process. */
   readonly api: Api;
-  /** Saves and stops this service's runs, and ends its workers. */
-  close(): Promise<void>;
+  /** Saves and stops this service's runs, and ends its workers. After `quitting`, the window offers to resume them. */
+  close(options?: { quitting: boolean }): Promise<void>;
 }
 
 export function createService({
@@ -92,8 +125,8 @@ export function createService({
   return {
     router,
     api: createRouterClient(router),
-    async close() {
-      await Promise.all([training.stopAll(), chat.close()]);
+    async close(options) {
+      await Promise.all([training.stopAll(options), chat.close()]);
     },
   };
 }

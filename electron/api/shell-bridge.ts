@@ -1,8 +1,26 @@
+export type Screen = 'wizard' | 'runs' | 'models' | 'chat' | 'evaluate';
+
+export type FileKind = 'data' | 'model' | 'folder';
+
+/** From the menu, the Dock or a notification. */
+export type MenuCommand =
+  | { readonly kind: 'new' }
+  | { readonly kind: 'go'; readonly screen: Screen; readonly run?: string }
+  | { readonly kind: 'open'; readonly path: string };
+
 /** What the desktop shell adds to the page as `window.whetstoneShell`. A browser has none. */
 export interface ShellBridge {
+  /** The page reaches up behind the window's buttons. */
+  readonly hasInsetTitleBar: boolean;
   /** Undefined when the user cancels. */
-  chooseFile(kind: 'data' | 'model'): Promise<string | undefined>;
+  chooseFile(kind: FileKind): Promise<string | undefined>;
+  /** Asks where to put a new file or folder. */
+  chooseTarget(suggestedName: string): Promise<string | undefined>;
+  /** Shows a file in the file manager. */
+  reveal(path: string): void;
   pathOf(file: File): string;
+  /** Gives the function that unsubscribes. */
+  onCommand(listener: (command: MenuCommand) => void): () => void;
 }
 
 /** The page posts this to itself with a port, which the shell hands to the service. */

@@ -5,6 +5,7 @@ import { CATALOGUE, UsageError } from '../api/helpers.ts';
 import {
   examples,
   MODEL_HELP,
+  number,
   withDevice,
   withHabits,
   withOptions,
@@ -63,7 +64,8 @@ export const chatCommand: Commands = (program, session) => {
     .command('chat')
     .description('ask a model once, or talk with it')
     .argument('[prompt]', 'without one, it is read from a pipe, or a conversation begins')
-    .option('--model <model>', MODEL_HELP, CATALOGUE.default);
+    .option('--model <model>', MODEL_HELP, CATALOGUE.default)
+    .option('--strength <number>', 'scales the adapter, from 0 (the base alone) to 2 (default 1)', number);
   withOptions(chat, withSampling, withHabits, withDevice).action(
     async (prompt: string | undefined, options: ChatOptions) => {
       if (prompt === undefined && process.stdin.isTTY && !session.json) return converse(session, options);

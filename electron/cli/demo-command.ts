@@ -4,7 +4,6 @@ import { examples, MODEL_HELP, type Commands } from './options.ts';
 import { excerpt, table } from './terminal.ts';
 import { followTraining } from './train-commands.ts';
 
-const SYSTEM = 'Name the team for this support ticket: billing, delivery, returns, account or technical.';
 const SHOWN_ROWS = 10;
 
 function compare(before: Evaluation, after: Evaluation, run: string): string {
@@ -32,12 +31,12 @@ export const demoCommand: Commands = (program, session) => {
     .description('tune a small model to sort support tickets, and show its answers before and after')
     .option('--model <model>', MODEL_HELP, CATALOGUE.fallback)
     .action(async ({ model }: { model: string }) => {
-      const { sampleData, sampleTest } = await api.overview();
-      const habits = { system: SYSTEM, thinking: 'off' } as const;
+      const { data, heldOut = data, system } = (await api.overview()).samples.categories;
+      const habits = { system, thinking: 'off' } as const;
       const score = (of: string) =>
-        session.follow((call) => api.evaluate({ model: of, data: sampleTest, maxNewTokens: 12, ...habits }, call));
+        session.follow((call) => api.evaluate({ model: of, data: heldOut, maxNewTokens: 12, ...habits }, call));
       const before = await score(model);
-      const recipe = { model, data: sampleData, lr: 1e-3, epochs: 3, validation: 0, ...habits };
+      const recipe = { model, data, lr: 1e-3, epochs: 3, validation: 0, ...habits };
       const { run } = await followTraining(session, (call) => api.runs.train(recipe, call));
       const after = await score(run);
       session.print({ run, before, after }, () => `\n${compare(before, after, run)}`);

@@ -1,5 +1,5 @@
-import type { Api, Evaluation } from '../api/contract.ts';
-import { counted } from '../api/helpers.ts';
+import type { Api, Comparison, Evaluation } from '../api/contract.ts';
+import { counted, UsageError } from '../api/helpers.ts';
 import {
   examples,
   MODEL_HELP,
@@ -11,11 +11,12 @@ import {
   withSampling,
 } from './options.ts';
 import type { Commands, InputOf } from './options.ts';
-import { excerpt, table } from './terminal.ts';
+import { describeDifference, describeEstimate } from './results.ts';
+import { excerpt, printable, table } from './terminal.ts';
 
 const SHOWN_ROWS = 10;
 
-function describeEvaluation({ score, loss, reward, cutOff, rows }: Evaluation): string {
+function describeEvaluation({ score, interval, passAt = [], loss, reward, cutOff, rows }: Evaluation): string {
   const shown = rows
     .slice(0, SHOWN_ROWS)
     .map((row) => [
@@ -29,11 +30,25 @@ function describeEvaluation({ score, loss, reward, cutOff, rows }: Evaluation): 
       ? []
       : [
           `${table([['PROMPT', 'REFERENCE', 'OUTPUT', 'REWARD'], ...shown])}\n`,
-          `Score ${score.toFixed(3)} (${reward}) on ${counted(rows.length, 'row')}; ${Math.round(100 * cutOff)}% of the replies were cut off.`,
+          `Score ${score.toFixed(3)} (${reward}; 95% range ${interval?.low.toFixed(3)} to ${interval?.high.toFixed(3)}) on ${counted(rows.length, 'row')}; ${Math.round(100 * cutOff)}% of the replies were cut off.`,
+          ...passAt.map((pass) => `pass@${pass.k} ${pass.score.toFixed(3)}`),
         ]),
     loss === null ? 'The loss is measured only for architectures that can be trained.' : `Loss ${loss.toFixed(4)}`,
   ];
   return lines.join('\n');
+}
+
+function describeComparison({ models }: Comparison): string {
+  const ks = models[0]?.passAt?.map(({ k }) => `PASS@${k}`) ?? [];
+  const rows = models.map(({ model, score, interval, passAt = [], loss, cutOff, difference }) => [
+    printable(model),
+    score === null || !interval ? '' : describeEstimate({ value: score, ...interval }),
+    ...passAt.map((pass) => pass.score.toFixed(3)),
+    loss?.toFixed(4) ?? '',
+    `${Math.round(100 * cutOff)}%`,
+    difference ? describeDifference(difference) : '',
+  ]);
+  return table([['MODEL', 'SCORE (95% RANGE)', ...ks, 'LOSS', 'CUT OFF', 'AGAINST THE FIRST'], ...rows]);
 }
 
 export const evalCommand: Commands = (program, session) => {
@@ -41,20 +56,30 @@ export const evalCommand: Commands = (program, session) => {
   const evaluate = program
     .command('eval')
     .description("score a model's replies against a file's, and measure its loss on them")
-    .option('--model <model>', MODEL_HELP)
-    .option('--data <file>', 'JSONL, CSV or text')
+    .option('--model <model>', `${MODEL_HELP}; repeat it to compare several`, (model, earlier: string[] = []) => [
+      ...earlier,
+      model,
+    ])
+    .option('--data <file>', 'CSV, XLSX, JSON, JSONL, Parquet or text')
     .option('--reward <rule>', 'exact (the default), contains or f1')
-    .option('--samples <count>', 'replies to each row (default 1)', number)
+    .option('--samples <count>', 'replies to each row, which also gives pass@k (default 1)', number)
     .option('--limit <rows>', 'scores only the first rows', number);
   withOptions(evaluate, withSampling, withColumns, withHabits, withDevice).action(
-    async (options: InputOf<Api['evaluate']>) => {
-      const result = await session.follow((call) => api.evaluate(options, call));
+    async ({ model: models = [], ...options }: Omit<InputOf<Api['evaluate']>, 'model'> & { model?: string[] }) => {
+      const [model, second] = models;
+      if (model === undefined) throw new UsageError('--model is missing.');
+      if (second !== undefined) {
+        const comparison = await session.follow((call) => api.compare({ models, ...options }, call));
+        return session.print(comparison, () => describeComparison(comparison));
+      }
+      const result = await session.follow((call) => api.evaluate({ model, ...options }, call));
       session.print(result, () => describeEvaluation(result));
     },
   );
   examples(
     evaluate,
     'eval --model RUN --data test.csv',
+    'eval --model qwen3-0.6b --model RUN --data test.csv --samples 4',
     'eval --model qwen3-0.6b --data test.jsonl --reward f1 --thinking off',
   );
 };

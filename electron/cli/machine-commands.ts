@@ -39,6 +39,7 @@ export const machineCommands: Commands = (program, session) => {
       session.print({ url, token }, () => `Whetstone is at ${url}/#token=${token}`);
       if (!session.interrupted.aborted) await once(session.interrupted, 'abort');
       close();
+      await session.service.close({ quitting: true });
     });
   examples(serve, 'serve', 'serve --port 8321 --json');
 };

@@ -11,6 +11,7 @@ import { exportCommand } from './export-command.ts';
 import { machineCommands } from './machine-commands.ts';
 import { modelCommands } from './model-commands.ts';
 import { examples } from './options.ts';
+import { runCommands } from './run-commands.ts';
 import { Session } from './session.ts';
 import { trainCommands } from './train-commands.ts';
 
@@ -24,6 +25,7 @@ function createProgram(session: Session): Command {
     .exitOverride();
   for (const add of [
     trainCommands,
+    runCommands,
     chatCommand,
     dataCommands,
     evalCommand,

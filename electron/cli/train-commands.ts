@@ -1,21 +1,11 @@
-import type { Api, RunReport, RunSummary } from '../api/contract.ts';
-import {
-  CATALOGUE,
-  counted,
-  formatBytes,
-  formatDuration,
-  kebabCase,
-  readRecipeFile,
-  UsageError,
-} from '../api/helpers.ts';
+import type { Api, RunReport } from '../api/contract.ts';
+import { CATALOGUE, counted, formatDuration, kebabCase, readRecipeFile, UsageError } from '../api/helpers.ts';
 import { examples, MODEL_HELP, number, withColumns, withDevice, withHabits, withOptions } from './options.ts';
 import type { Commands, InputOf } from './options.ts';
+import { describeFindings, describeResult } from './results.ts';
 import type { Job, Session } from './session.ts';
-import { excerpt, printable, table } from './terminal.ts';
 
 type TrainOptions = InputOf<Api['runs']['train']> & { resume?: string };
-
-const SHOWN_METRICS = 12;
 
 function describeEnd({ run, status, steps, best, startingLoss, stoppedEarly, seconds = 0 }: RunReport): string {
   if (status !== 'completed')
@@ -31,49 +21,11 @@ function describeEnd({ run, status, steps, best, startingLoss, stoppedEarly, sec
   ].join('\n');
 }
 
-function describeRun(report: RunReport): string {
-  const { run, status, error, base, recipe, steps, totalSteps, checkpoints, resultStep, estimate, metrics } = report;
-  const cost = (seconds?: number, bytes?: number) =>
-    seconds && bytes && `${formatDuration(seconds)}, ${formatBytes(bytes)}`;
-  const facts = Object.entries({
-    run,
-    status: error ? `${status}: ${error}` : status,
-    model: report.parent ? `${base.name}, continuing ${report.parent}` : base.name,
-    data: recipe.data,
-    settings: `${recipe.method}, rank ${recipe.rank}, alpha ${recipe.alpha}, batch ${recipe.batch}, lr ${recipe.lr}, thinking ${recipe.thinking ?? 'off'}`,
-    device: report.device,
-    steps: `${steps} of ${totalSteps ?? '?'}`,
-    estimated: cost(estimate?.seconds, estimate?.memoryBytes),
-    taken: cost(report.seconds, report.peakMemoryBytes),
-    checkpoints: checkpoints.map((step) => (step === resultStep ? `${step} (used)` : step)).join(', '),
-    folder: report.folder,
-  }).flatMap(([name, value]) => (value ? [[name, value]] : []));
-  const every = Math.ceil(metrics.length / SHOWN_METRICS);
-  const validated = metrics.filter(({ validationLoss }) => validationLoss !== undefined);
-  const shown = validated.length > 2 ? validated : metrics.filter(({ step }) => step % every === 0 || step === steps);
-  const history = shown.map(({ step, loss, validationLoss }) => [
-    String(step),
-    loss.toFixed(4),
-    validationLoss?.toFixed(4) ?? '',
-  ]);
-  const sections = [
-    table(facts),
-    report.notices.join('\n'),
-    history.length ? table([['STEP', 'LOSS', 'VALIDATION'], ...history]) : '',
-  ];
-  return printable(sections.filter(Boolean).join('\n\n'));
-}
-
-function describeRuns(runs: readonly RunSummary[]): string {
-  if (runs.length === 0) return 'There are no runs yet. Start one with "whetstone train".';
-  const rows = runs.map(({ run, status, created, model = '', data, error = '' }) => [
-    run,
-    status,
-    created ? new Date(created).toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'short' }) : '',
-    model,
-    excerpt(data?.replace(/.*[/\\]/, '') ?? error, 60),
-  ]);
-  return table([['RUN', 'STATUS', 'STARTED', 'MODEL', 'DATA'], ...rows]);
+async function recipeOf(file: string | undefined, options: InputOf<Api['runs']['train']>) {
+  const recipe = { model: CATALOGUE.default, ...(file && (await readRecipeFile(file))) };
+  // A length given here replaces the recipe's, in whichever unit that was.
+  if (options.epochs !== undefined) delete recipe.steps;
+  return { ...recipe, ...options };
 }
 
 async function trainingJob(
@@ -82,10 +34,8 @@ async function trainingJob(
   { resume, ...options }: TrainOptions,
 ): Promise<Job<RunReport>> {
   if (resume === undefined) {
-    const recipe = { model: CATALOGUE.default, ...(file && (await readRecipeFile(file))) };
-    // A length given here replaces the recipe's, in whichever unit that was.
-    if (options.epochs !== undefined) delete recipe.steps;
-    return (call) => api.runs.train({ ...recipe, ...options }, call);
+    const recipe = await recipeOf(file, options);
+    return (call) => api.runs.train(recipe, call);
   }
   const { device, memoryLimit, ...others } = options;
   const [other = file] = Object.keys(others).map((key) => `--${kebabCase(key)}`);
@@ -120,7 +70,11 @@ export const trainCommands: Commands = (program, session) => {
     .description('fine-tune a model with LoRA')
     .argument('[recipe]', 'a YAML file of these options, without their dashes')
     .option('--model <model>', `${MODEL_HELP} (default ${CATALOGUE.default})`)
-    .option('--data <file>', 'JSONL or CSV; for cpt also a text file')
+    .option('--data <file>', 'CSV, XLSX, JSON, JSONL or Parquet; for cpt also a text file')
+    .option('--name <text>', "shown in lists (default: the data file's)")
+    .option('--goal <goal>', 'categories, fields or replies: holds rows out, and compares base and tuned on them')
+    .option('--held-out <file>', 'rows for that comparison')
+    .option('--hold-out <fraction>', 'or their share of the data (default 0.2)', number)
     .option('--method <method>', 'sft (replies only; the default) or cpt (plain text)')
     .option('--epochs <number>', 'passes over the data (default 2)', number)
     .option('--steps <count>', 'updates, instead of --epochs', number)
@@ -141,51 +95,35 @@ export const trainCommands: Commands = (program, session) => {
     .option('--validate-every <steps>', 'default: ten times a run', number)
     .option('--patience <count>', 'validations without a gain that end the run; 0 never ends it (default 4)', number)
     .option('--checkpoint-every <steps>', 'keeps the adapter at these steps too, as RUN@STEP', number)
+    .option('--samples <rows>', 'answers these many rows at each validation, for the dashboard', number)
     .option('--seed <number>', 'default 0', number)
     .option('--memory-limit <gigabytes>', 'plans for no more than this (default: what is free)', number)
+    .option('--dry-run', 'gives the steps, memory and time, and trains nothing')
     .option('--resume <run>', 'continues a run exactly where it was saved');
   withOptions(train, withColumns, withHabits, withDevice).action(
-    async (file: string | undefined, options: TrainOptions) => {
-      const { metrics, ...report } = await followTraining(session, await trainingJob(session, file, options));
-      session.print({ ...report, loss: metrics.at(-1)?.loss }, () => describeEnd({ ...report, metrics }));
+    async (file: string | undefined, { dryRun, ...options }: TrainOptions & { dryRun?: true }) => {
+      if (dryRun) {
+        if (options.resume) throw new UsageError('--dry-run is for a new run; leave out --resume.');
+        const recipe = await recipeOf(file, options);
+        const plan = await session.follow((call) => api.runs.plan(recipe, call));
+        return session.print(plan, () => 'Nothing was trained.');
+      }
+      const report = await followTraining(session, await trainingJob(session, file, options));
+      const { metrics, ...facts } = report;
+      const result = report.hasResult
+        ? await session.follow((call) => api.runs.result({ run: report.run }, call))
+        : undefined;
+      session.print({ ...facts, loss: metrics.at(-1)?.loss, result }, () =>
+        [result && describeResult(result), describeFindings(report), describeEnd(report)].filter(Boolean).join('\n\n'),
+      );
     },
   );
   examples(
     train,
     'train --model qwen3-0.6b --data tickets.csv',
+    'train --data tickets.xlsx --goal categories --dry-run',
     'train --data notes.txt --method cpt',
     'train recipe.yaml --lr 1e-4',
     'train --resume RUN',
   );
-
-  const runs = program.command('runs').description('list, show and stop training runs');
-  examples(runs, 'runs list', 'runs show RUN');
-  const list = runs
-    .command('list')
-    .description('list the runs, the newest first')
-    .action(async () => {
-      const result = await api.runs.list();
-      session.print(result, () => describeRuns(result.runs));
-    });
-  examples(list, 'runs list --json');
-  const show = runs
-    .command('show')
-    .description("show a run's settings, checkpoints and losses")
-    .argument('<run>')
-    .action(async (run: string) => {
-      const report = await api.runs.show({ run });
-      session.print(report, () => describeRun(report));
-    });
-  examples(show, 'runs show RUN --json');
-  const stop = runs
-    .command('stop')
-    .description('ask a run in another terminal or in the window to save and stop')
-    .argument('<run>')
-    .action(async (run: string) => {
-      const result = await api.runs.stop({ run });
-      session.print({ run, ...result }, () =>
-        result.wasRunning ? `${run} is saving and stopping.` : `${run} is not running.`,
-      );
-    });
-  examples(stop, 'runs stop RUN');
 };

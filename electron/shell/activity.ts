@@ -1,5 +1,6 @@
 import { BrowserWindow, Notification, powerSaveBlocker } from 'electron';
 import type { FromService } from './channels.ts';
+import { tellPage } from './window.ts';
 
 let blocker: number | undefined;
 
@@ -13,6 +14,8 @@ export function reflectActivity({ active, ended }: FromService): void {
   if (!ended || ended.status === 'stopped' || BrowserWindow.getFocusedWindow() || !Notification.isSupported()) return;
   new Notification({
     title: ended.status === 'completed' ? 'Training is complete' : 'Training failed',
-    body: ended.run,
-  }).show();
+    body: ended.name,
+  })
+    .on('click', () => tellPage({ kind: 'go', screen: 'runs', run: ended.run }))
+    .show();
 }

@@ -1,20 +1,41 @@
-import { BrowserWindow, dialog, type OpenDialogOptions, type WebContents } from 'electron';
+import path from 'node:path';
+import { app, BrowserWindow, dialog, type OpenDialogOptions, type WebContents } from 'electron';
 import { z } from 'zod';
+import type { FileKind } from '../api/shell-bridge.ts';
 
-const CHOICES: Readonly<Record<'data' | 'model', OpenDialogOptions>> = {
+const DATA_FILES = ['csv', 'tsv', 'xlsx', 'json', 'jsonl', 'ndjson', 'parquet', 'txt', 'md'];
+
+const CHOICES: Readonly<Record<FileKind, OpenDialogOptions>> = {
   data: {
     title: 'Choose your examples',
-    filters: [{ name: 'Data', extensions: ['jsonl', 'csv', 'tsv', 'txt', 'md'] }],
+    filters: [
+      { name: 'Data', extensions: DATA_FILES },
+      { name: 'All files', extensions: ['*'] },
+    ],
+    properties: ['openFile'],
   },
-  model: { title: 'Choose a model', filters: [{ name: 'GGUF', extensions: ['gguf'] }] },
+  model: {
+    title: 'Choose a model or an adapter',
+    filters: [{ name: 'GGUF', extensions: ['gguf'] }],
+    properties: ['openFile'],
+  },
+  folder: { title: 'Choose a Hugging Face or PEFT folder', properties: ['openDirectory'] },
 };
 
 export async function chooseFile(sender: WebContents, kind: unknown): Promise<string | undefined> {
   const window = BrowserWindow.fromWebContents(sender);
   if (!window) return undefined;
-  const { filePaths } = await dialog.showOpenDialog(window, {
-    ...CHOICES[z.enum(['data', 'model']).parse(kind)],
-    properties: ['openFile'],
-  });
+  const { filePaths } = await dialog.showOpenDialog(window, CHOICES[z.enum(['data', 'model', 'folder']).parse(kind)]);
   return filePaths[0];
+}
+
+export async function chooseTarget(sender: WebContents, name: unknown): Promise<string | undefined> {
+  const window = BrowserWindow.fromWebContents(sender);
+  if (!window) return undefined;
+  const { filePath } = await dialog.showSaveDialog(window, {
+    buttonLabel: 'Export',
+    defaultPath: path.join(app.getPath('downloads'), path.basename(z.string().parse(name))),
+    properties: ['createDirectory'],
+  });
+  return filePath || undefined;
 }

@@ -1,13 +1,20 @@
 import path from 'node:path';
-import { app, BrowserWindow, ipcMain, Menu } from 'electron';
+import { app, BrowserWindow, ipcMain, shell } from 'electron';
 import { defaultWorkspace } from '../api/helpers.ts';
 import { reflectActivity } from './activity.ts';
 import type { Channels } from './channels.ts';
-import { chooseFile } from './dialogs.ts';
+import { chooseFile, chooseTarget } from './dialogs.ts';
+import { installMenu } from './menu.ts';
 import { ServiceHost } from './service-host.ts';
-import { isOurPage, openWindow, registerScheme, serveRenderer } from './window.ts';
+import { isOurPage, mainWindow, pageListens, registerScheme, serveRenderer, tellPage } from './window.ts';
 
-const channels: Channels = { connect: 'whetstone:connect', chooseFile: 'whetstone:choose-file' };
+const channels: Channels = {
+  connect: 'whetstone:connect',
+  chooseFile: 'whetstone:choose-file',
+  chooseTarget: 'whetstone:choose-target',
+  reveal: 'whetstone:reveal',
+  command: 'whetstone:command',
+};
 const isMac = process.platform === 'darwin';
 
 const service = new ServiceHost({
@@ -17,18 +24,24 @@ const service = new ServiceHost({
 
 function start(): void {
   serveRenderer();
-  const menus = [...(isMac ? (['appMenu'] as const) : []), 'fileMenu', 'editMenu', 'viewMenu', 'windowMenu'] as const;
-  Menu.setApplicationMenu(Menu.buildFromTemplate(menus.map((role) => ({ role }))));
+  installMenu();
   ipcMain.on(channels.connect, ({ senderFrame, ports }) => {
     if (isOurPage(senderFrame)) service.connect(ports);
   });
   ipcMain.handle(channels.chooseFile, ({ senderFrame, sender }, kind) =>
     isOurPage(senderFrame) ? chooseFile(sender, kind) : undefined,
   );
-  app.on('activate', () => {
-    if (BrowserWindow.getAllWindows().length === 0) openWindow();
+  ipcMain.handle(channels.chooseTarget, ({ senderFrame, sender }, name) =>
+    isOurPage(senderFrame) ? chooseTarget(sender, name) : undefined,
+  );
+  ipcMain.on(channels.reveal, ({ senderFrame }, file) => {
+    if (isOurPage(senderFrame) && typeof file === 'string') shell.showItemInFolder(file);
   });
-  openWindow();
+  ipcMain.on(channels.command, ({ senderFrame }) => {
+    if (isOurPage(senderFrame)) pageListens();
+  });
+  app.on('activate', () => mainWindow());
+  mainWindow();
 }
 
 app.setName('Whetstone');
@@ -37,6 +50,11 @@ app.setPath('userData', path.join(defaultWorkspace().root, '.window'));
 registerScheme();
 app.on('window-all-closed', () => {
   if (!isMac) app.quit();
+});
+// A file dropped on the Dock's icon.
+app.on('open-file', (event, file) => {
+  event.preventDefault();
+  void app.whenReady().then(() => tellPage({ kind: 'open', path: file }));
 });
 app.once('will-quit', (event) => {
   event.preventDefault();

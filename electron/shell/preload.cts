@@ -1,5 +1,7 @@
 import electron = require('electron');
-import type { ConnectMessage, ShellBridge } from '../api/shell-bridge.ts' with { 'resolution-mode': 'import' };
+import type { ConnectMessage, MenuCommand, ShellBridge } from '../api/shell-bridge.ts' with {
+  'resolution-mode': 'import',
+};
 import type { Channels } from './channels.ts' with { 'resolution-mode': 'import' };
 
 declare const window: {
@@ -10,7 +12,13 @@ declare const window: {
 };
 
 const { contextBridge, ipcRenderer, webUtils } = electron;
-const channels: Channels = { connect: 'whetstone:connect', chooseFile: 'whetstone:choose-file' };
+const channels: Channels = {
+  connect: 'whetstone:connect',
+  chooseFile: 'whetstone:choose-file',
+  chooseTarget: 'whetstone:choose-target',
+  reveal: 'whetstone:reveal',
+  command: 'whetstone:command',
+};
 
 // A port cannot cross the context bridge, but it can come in a message.
 window.addEventListener('message', ({ source, data, ports }) => {
@@ -20,7 +28,15 @@ window.addEventListener('message', ({ source, data, ports }) => {
 });
 
 const bridge: ShellBridge = {
+  hasInsetTitleBar: process.platform === 'darwin',
   chooseFile: (kind) => ipcRenderer.invoke(channels.chooseFile, kind) as Promise<string | undefined>,
+  chooseTarget: (name) => ipcRenderer.invoke(channels.chooseTarget, name) as Promise<string | undefined>,
+  reveal: (path) => ipcRenderer.send(channels.reveal, path),
   pathOf: (file) => webUtils.getPathForFile(file),
+  onCommand(listener) {
+    const relay = (_event: unknown, command: MenuCommand): void => listener(command);
+    ipcRenderer.on(channels.command, relay).send(channels.command);
+    return () => void ipcRenderer.off(channels.command, relay);
+  },
 };
 contextBridge.exposeInMainWorld('whetstoneShell', bridge);

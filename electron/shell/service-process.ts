@@ -7,7 +7,7 @@ const service = createService({ onActivity: (activity: FromService) => process.p
 const handler = new RPCHandler(service.router);
 
 process.parentPort.on('message', ({ data, ports }) => {
-  if ((data as ToService) === 'close') void service.close().then(() => process.exit());
+  if ((data as ToService) === 'close') void service.close({ quitting: true }).then(() => process.exit());
   for (const port of ports) {
     handler.upgrade(port);
     port.start();

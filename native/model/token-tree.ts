@@ -106,6 +106,16 @@ export function packSequences(sequences: readonly Sequence[], limit: number): Pa
   return packs;
 }
 
+/** Each pack's tree, built when it is asked for. */
+export function* treesOf(
+  sequences: readonly Sequence[],
+  limit: number,
+): Generator<{ members: number[]; tree: TokenTree }> {
+  for (const { members } of packSequences(sequences, limit)) {
+    yield { members, tree: buildTree(members.map((member) => at(sequences, member))) };
+  }
+}
+
 /** Consecutive queries, with every node that any of them attends to. */
 export interface AttentionBlock {
   readonly queries: Range;

@@ -1,6 +1,6 @@
 import type { Adapter } from '../model/adapter.ts';
 import { LiveAdapter } from '../model/live-adapter.ts';
-import { buildTree, packSequences, targetCount, type Sequence } from '../model/token-tree.ts';
+import { targetCount, treesOf, type Sequence } from '../model/token-tree.ts';
 import { at, norm, sum } from '../numbers.ts';
 import { adamW, newAdamWState, type AdamWState } from './adamw.ts';
 import { BatchRunner, type Network } from './batch-runner.ts';
@@ -72,8 +72,9 @@ export class Trainer implements Disposable {
     return { loss, gradient: gradient.map((value) => value * factor) };
   }
 
-  meanLoss(sequences: readonly Sequence[], signal?: AbortSignal): Promise<number> {
-    return meanLoss(this.#runner, sequences, this.plan, signal);
+  /** The mean negative log-probability over all predicted tokens. */
+  async meanLoss(sequences: readonly Sequence[], signal?: AbortSignal): Promise<number> {
+    return sum(await sequenceLosses(this.#runner, sequences, this.plan, signal)) / sum(sequences.map(targetCount));
   }
 
   [Symbol.dispose](): void {
@@ -99,7 +100,7 @@ export class Trainer implements Disposable {
     if (!(objective.divisor > 0)) throw new Error('The batch has no token to train on.');
     let total = 0;
     this.#live.clearGradients();
-    for (const { members } of packSequences(objective.sequences, this.plan.treeTokens)) {
+    for (const { members, tree } of treesOf(objective.sequences, this.plan.treeTokens)) {
       const weigh = (logProbabilities: Float64Array[]) =>
         members.map((member, index) => {
           const { loss, weights } = objective.weigh(member, at(logProbabilities, index));
@@ -107,25 +108,24 @@ export class Trainer implements Disposable {
           total += loss;
           return Float64Array.from(weights, (weight) => weight * scale);
         });
-      await this.#runner.backward(buildTree(members.map((member) => at(objective.sequences, member))), weigh, signal);
+      await this.#runner.backward(tree, weigh, signal);
     }
     this.network.device.verify();
     return total / objective.divisor;
   }
 }
 
-/** The mean negative log-probability over all predicted tokens. */
-export async function meanLoss(
+/** Each sequence's negative log-probability, summed over its predicted tokens. */
+export async function sequenceLosses(
   runner: BatchRunner,
   sequences: readonly Sequence[],
   plan: ExecutionPlan,
   signal?: AbortSignal,
-): Promise<number> {
-  let total = 0;
-  for (const { members } of packSequences(sequences, plan.treeTokens)) {
-    const scores = await runner.score(buildTree(members.map((member) => at(sequences, member))), signal);
-    total -= sum(scores.map(sum));
+): Promise<number[]> {
+  const losses = sequences.map(() => 0);
+  for (const { members, tree } of treesOf(sequences, plan.treeTokens)) {
+    (await runner.score(tree, signal)).forEach((scores, index) => (losses[at(members, index)] = -sum(scores)));
   }
-  if (!Number.isFinite(total)) throw new NonFiniteError('The loss is not a finite number.');
-  return total / sum(sequences.map(targetCount));
+  if (!Number.isFinite(sum(losses))) throw new NonFiniteError('The loss is not a finite number.');
+  return losses;
 }

@@ -1,93 +1,151 @@
 <script lang="ts" module>
-  export interface Series {
+  import { Chart, LinearScale, LineController, LineElement, PointElement, Tooltip } from 'chart.js';
+  import { thinned, type Curve, type Span } from './curves.ts';
+
+  Chart.register(LinearScale, LineController, LineElement, PointElement, Tooltip);
+
+  export interface Series extends Curve {
     readonly label: string;
     /** A custom property of the theme. */
     readonly colour: string;
-    readonly points: { x: number; y: number }[];
-    readonly dots?: boolean;
+    /** `dots` for occasional measurements, `faint` for the raw values behind a smoothed line. */
+    readonly look?: 'dots' | 'faint';
   }
+
+  const LEAST_DRAG = 8;
 </script>
 
 <script lang="ts">
-  import { Chart, Decimation, Legend, LinearScale, LineController, LineElement, PointElement, Tooltip } from 'chart.js';
   import { MediaQuery } from 'svelte/reactivity';
-
-  Chart.register(Decimation, Legend, LinearScale, LineController, LineElement, PointElement, Tooltip);
 
   interface Props {
     series: readonly Series[];
-    xLabel: string;
-    xMax?: number;
+    span: Span;
+    /** Off for a zoomed chart, whose values then fill it. */
+    fromZero: boolean;
+    write: (value: number) => string;
     /** What the chart shows, for those who cannot see it. */
     description: string;
+    height: number;
+    /** The user dragged across a span, or double-clicked for all of it. */
+    onZoom: (span: Span | undefined) => void;
   }
 
-  const { series, xLabel, xMax, description }: Props = $props();
+  const { series, span, fromZero, write, description, height, onZoom }: Props = $props();
   const dark = new MediaQuery('(prefers-color-scheme: dark)');
+  let chart: Chart<'line'> | undefined;
+  let width = $state(0);
+  let drag = $state<{ from: number; to: number }>();
 
   function draw(canvas: HTMLCanvasElement) {
-    const chart = new Chart<'line'>(canvas, { type: 'line', data: { datasets: [] } });
+    const drawn = (chart = new Chart<'line'>(canvas, { type: 'line', data: { datasets: [] } }));
     $effect(() => {
       // Read here, so that the colours are read again when the theme changes.
       canvas.style.colorScheme = dark.current ? 'dark' : 'light';
       const style = getComputedStyle(canvas);
-      const [text, line] = [style.getPropertyValue('--quiet'), style.getPropertyValue('--line')];
-      const axis = {
-        type: 'linear',
-        min: 0,
-        grid: { color: line, drawTicks: false },
-        border: { display: false },
-      } as const;
-      const font = { family: style.fontFamily };
-      const ticks = { color: text, padding: 8, maxTicksLimit: 8, font };
-      chart.options = {
+      const colourOf = (name: string): string => style.getPropertyValue(name);
+      const ticks = { color: colourOf('--quiet'), padding: 6, font: { family: style.fontFamily, size: 11 } };
+      const axis = { type: 'linear', border: { display: false } } as const;
+      drawn.options = {
         animation: false,
         maintainAspectRatio: false,
         parsing: false,
+        normalized: true,
         interaction: { mode: 'nearest', axis: 'x', intersect: false },
         scales: {
           x: {
             ...axis,
-            max: xMax,
-            grid: { display: false },
-            ticks: { ...ticks, precision: 0 },
-            title: { display: true, text: xLabel, color: text, font },
+            min: span[0],
+            max: span[1],
+            grid: { display: false, drawTicks: false },
+            ticks: {
+              ...ticks,
+              precision: 0,
+              maxRotation: 0,
+              maxTicksLimit: Math.max(3, width / 90),
+              includeBounds: false,
+            },
           },
-          y: { ...axis, ticks },
+          y: {
+            ...axis,
+            beginAtZero: fromZero,
+            grid: { color: colourOf('--line'), drawTicks: false },
+            ticks: { ...ticks, maxTicksLimit: Math.max(3, height / 45), callback: (value) => write(Number(value)) },
+          },
         },
         plugins: {
-          decimation: { enabled: true },
-          legend: { align: 'end', labels: { color: text, boxWidth: 14, boxHeight: 2, font } },
+          tooltip: {
+            filter: ({ datasetIndex }) => series[datasetIndex]?.look !== 'faint',
+            callbacks: {
+              title: ([first]) => `Step ${first?.parsed.x}`,
+              label: ({ dataset, parsed }) => `${dataset.label}: ${write(parsed.y ?? 0)}`,
+            },
+          },
         },
       };
-      chart.data.datasets = series.map(({ label, colour, points, dots }, index) =>
-        // The same objects, so that a line hidden in the legend stays hidden.
-        Object.assign(chart.data.datasets[index] ?? {}, {
+      drawn.data.datasets = series.map(({ label, colour, look, ...curve }) => {
+        const shade = colourOf(colour) + (look === 'faint' ? '40' : '');
+        const data = thinned(curve, span, Math.max(1, width / 3));
+        return {
           label,
-          data: points,
-          borderColor: style.getPropertyValue(colour),
-          backgroundColor: style.getPropertyValue(colour),
-          borderWidth: 2,
-          pointRadius: dots || points.length === 1 ? 3 : 0,
-          clip: 6,
-        }),
-      );
-      chart.update();
+          data,
+          borderColor: shade,
+          backgroundColor: shade,
+          borderWidth: look === 'faint' ? 1 : 1.75,
+          borderJoinStyle: 'round',
+          borderDash: look === 'dots' ? [4, 4] : [],
+          pointRadius: (look === 'dots' && data.length < 60) || data.length === 1 ? 2.5 : 0,
+          clip: fromZero ? 4 : 0,
+        };
+      });
+      drawn.update();
     });
-    return () => chart.destroy();
+    return () => drawn.destroy();
+  }
+
+  function beginDrag(event: PointerEvent & { currentTarget: HTMLCanvasElement }): void {
+    event.currentTarget.setPointerCapture(event.pointerId);
+    drag = { from: event.offsetX, to: event.offsetX };
+  }
+
+  function endDrag(): void {
+    const scale = chart?.scales.x;
+    const pixels = drag && Math.abs(drag.to - drag.from) > LEAST_DRAG ? [drag.from, drag.to] : [];
+    const [from, to] = pixels.map((pixel) => scale?.getValueForPixel(pixel) ?? 0).sort((a, b) => a - b);
+    if (from !== undefined && to !== undefined) onZoom([from, to]);
+    drag = undefined;
   }
 </script>
 
-<div role="img" aria-label={description}><canvas {@attach draw}></canvas></div>
+<div role="img" aria-label={description} style:height="{height}px" bind:clientWidth={width}>
+  <canvas
+    {@attach draw}
+    onpointerdown={beginDrag}
+    onpointermove={({ offsetX }) => drag && (drag.to = offsetX)}
+    onpointerup={endDrag}
+    ondblclick={() => onZoom(undefined)}
+  ></canvas>
+  {#if drag}
+    <span style:left="{Math.min(drag.from, drag.to)}px" style:width="{Math.abs(drag.to - drag.from)}px"></span>
+  {/if}
+</div>
 
 <style>
   div {
     position: relative;
-    flex: 1 1 0;
-    min-height: 240px;
+    overflow: hidden;
   }
 
   canvas {
     position: absolute;
+    cursor: crosshair;
+  }
+
+  span {
+    position: absolute;
+    inset-block: 0 22px;
+    background: var(--accent);
+    opacity: 0.15;
+    pointer-events: none;
   }
 </style>

@@ -2,7 +2,11 @@ const unit = (name: string, digits: number) =>
   new Intl.NumberFormat('en', { style: 'unit', unit: name, maximumFractionDigits: digits });
 
 export const bytes = (count: number): string =>
-  count >= 1e9 ? unit('gigabyte', 1).format(count / 1e9) : unit('megabyte', 0).format(count / 1e6);
+  count >= 1e9
+    ? unit('gigabyte', 1).format(count / 1e9)
+    : count >= 1e6
+      ? unit('megabyte', 0).format(count / 1e6)
+      : unit('kilobyte', 0).format(Math.ceil(count / 1e3));
 
 export function duration(seconds: number): string {
   if (seconds < 90) return unit('second', 0).format(seconds);
@@ -13,3 +17,15 @@ export const fileName = (path: string): string => path.replace(/.*[/\\]/, '');
 
 export const moment = (time: string): string =>
   new Date(time).toLocaleString(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
+
+export const count = (value: number): string => Math.round(value).toLocaleString('en');
+
+export const counted = (value: number, noun: string): string => `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
+
+export const percent = (share: number): string => `${Math.round(100 * share)}%`;
+
+export const parameters = (value: number): string =>
+  new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: value < 1e9 ? 3 : 2 }).format(value);
+
+export const listed = (items: readonly string[], type: Intl.ListFormatType = 'conjunction'): string =>
+  new Intl.ListFormat('en-GB', { type }).format(items);

@@ -10,35 +10,52 @@ import { Habits, mergeHabits } from './habits.ts';
 import { Sampling, type Reply } from './language-model.ts';
 import { Message } from './messages.ts';
 
+/** Scales the adapter: 0 is the base alone. */
+export const Strength = z.number().min(0).max(2).default(1);
+
+/** For two models side by side. */
+const KEPT_MODELS = 2;
+
 export const ChatRequest = z.strictObject({
   model: z.string().min(1),
   messages: z.array(Message).min(1),
+  strength: Strength,
   device: DeviceChoice.default('auto'),
   ...Habits.shape,
   ...Sampling.shape,
 });
 
-/** Answers one message at a time, and keeps the last model loaded between them. */
+/** Answers one message at a time, and keeps the latest models loaded until another job wants their memory. */
 export class ChatService {
-  readonly #worker = new JobWorker();
+  /** The one used longest ago first. */
+  readonly #workers = new Map<string, JobWorker>();
   readonly #queue = new JobQueue();
-  #loaded: string | undefined;
 
   constructor(private readonly workspace: Workspace) {}
 
   reply(request: z.infer<typeof ChatRequest>, context: JobContext): Promise<Reply> {
     return this.#queue.run(async () => {
       const model = await resolveModel(this.workspace, request.model, context);
-      const wanted = JSON.stringify([model.file, model.adapterFile, request.device]);
-      if (wanted !== this.#loaded) await this.#worker.close();
-      this.#loaded = wanted;
+      const worker = await this.#workerFor(JSON.stringify([model.file, model.adapterFile, request.device]));
       const sampling = { seed: randomInt(2 ** 31), ...Sampling.parse(request) };
       const [habits, compute] = [mergeHabits(model.habits, request), { useGpu: request.device === 'auto' }];
-      return this.#worker.run('reply', { model, compute, habits, messages: request.messages, sampling }, context);
+      const { messages, strength } = request;
+      return worker.run('reply', { model, compute, habits, messages, sampling, strength }, context);
     }, context.signal);
   }
 
-  close(): Promise<void> {
-    return this.#worker.close();
+  async close(): Promise<void> {
+    await Promise.all([...this.#workers.values()].map((worker) => worker.close()));
+  }
+
+  async #workerFor(key: string): Promise<JobWorker> {
+    const worker = this.#workers.get(key) ?? new JobWorker();
+    this.#workers.delete(key);
+    this.#workers.set(key, worker);
+    for (const [oldKey, old] of [...this.#workers].slice(0, -KEPT_MODELS)) {
+      this.#workers.delete(oldKey);
+      await old.close();
+    }
+    return worker;
   }
 }

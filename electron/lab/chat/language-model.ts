@@ -20,6 +20,10 @@ export const Sampling = z.object({
 });
 export type Sampling = z.infer<typeof Sampling>;
 
+/** Enough new tokens for a reply like the longest of these, with some words around it. */
+export const replyLimit = (references: readonly string[]): number =>
+  24 + Math.ceil(references.reduce((most, text) => Math.max(most, Buffer.byteLength(text)), 0) / 2);
+
 export interface Reply {
   /** What follows the reasoning. */
   readonly text: string;

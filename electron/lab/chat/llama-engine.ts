@@ -1,9 +1,13 @@
+import { stat } from 'node:fs/promises';
 import type { LlamaContextSequence, Token } from 'node-llama-cpp';
 import { listDevices } from '../../../native/ggml/device.ts';
+import { shardNames } from '../../../native/ggml/gguf-reader.ts';
 import { openRuntime } from '../../../native/ggml/runtime.ts';
-import { commonPrefixLength } from '../../../native/numbers.ts';
+import { commonPrefixLength, sum } from '../../../native/numbers.ts';
 import type { Compute } from '../devices/compute.ts';
 import { describeFailure } from '../errors.ts';
+import type { JobContext } from '../jobs/events.ts';
+import { claimMemory, type MemoryClaim } from '../jobs/memory-budget.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import { ChatFormat } from './chat-format.ts';
 import type { Habits } from './habits.ts';
@@ -19,28 +23,50 @@ const THINKING_SAMPLING = { temperature: 0.6, topP: 0.95, topK: 20 };
 /** A character has at most four bytes, so at most this many tokens. */
 const TOKENS_PER_CHARACTER = 4;
 
+/** A first guess at a small context and llama.cpp's buffers. */
+const WORKING_BYTES = 400e6;
+
+/** What a model takes in llama.cpp before its context grows. */
+export const engineBytes = async (file: string): Promise<number> =>
+  WORKING_BYTES + sum(await Promise.all(shardNames(file).map(async (shard) => (await stat(shard)).size)));
+
 /** A model and its adapter in llama.cpp. */
 export class LlamaEngine implements AsyncDisposable {
   #sequence: LlamaContextSequence | undefined;
+  #strength = 1;
 
   private constructor(
     readonly vocabulary: Vocabulary,
     private readonly adapterFile: string | undefined,
     private readonly onGpu: boolean,
     private readonly threads: number,
+    private readonly memory: MemoryClaim,
   ) {}
 
-  static async open({ file, adapterFile }: ResolvedModel, compute: Compute): Promise<LlamaEngine> {
+  /** Waits for its share of the memory budget. */
+  static async open(
+    { name, file, adapterFile }: Pick<ResolvedModel, 'name' | 'file' | 'adapterFile'>,
+    compute: Compute,
+    context?: JobContext,
+  ): Promise<LlamaEngine> {
     const runtime = await openRuntime(compute);
     const onGpu = compute.useGpu && listDevices(runtime).length > 1;
+    const memory = await claimMemory(name, await engineBytes(file), context);
     const model = await runtime.llama
       .loadModel({ modelPath: file, gpuLayers: onGpu ? 'auto' : 0 })
-      .catch((error: unknown) => {
+      .catch(async (error: unknown) => {
+        await memory[Symbol.asyncDispose]();
         throw new Error(
           `llama.cpp cannot load ${file} (${describeFailure(error)}); download it again or choose another model.`,
         );
       });
-    return new LlamaEngine(new Vocabulary(model), adapterFile, onGpu, runtime.threads);
+    return new LlamaEngine(new Vocabulary(model), adapterFile, onGpu, runtime.threads, memory);
+  }
+
+  /** 0 is the base, and 1 the adapter as it was trained. llama.cpp fixes it for each context. */
+  async setAdapterStrength(strength: number): Promise<void> {
+    if (strength !== this.#strength) await this.#dropContext();
+    this.#strength = strength;
   }
 
   speaking(habits: Habits): LanguageModel {
@@ -51,23 +77,33 @@ export class LlamaEngine implements AsyncDisposable {
     };
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.vocabulary.model.dispose();
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.vocabulary.model.dispose();
+    await this.memory[Symbol.asyncDispose]();
+  }
+
+  async #dropContext(): Promise<void> {
+    await this.#sequence?.context.dispose();
+    this.#sequence = undefined;
   }
 
   /** A context that grows with need, since a model's whole window can take more memory than its weights. */
   async #sequenceFor(length: number): Promise<LlamaContextSequence> {
     if (this.#sequence && this.#sequence.contextSize > length) return this.#sequence;
-    await this.#sequence?.context.dispose();
-    this.#sequence = undefined;
-    const context = await this.vocabulary.model.createContext({
+    await this.#dropContext();
+    const {
+      vocabulary: { model },
+      adapterFile: filePath,
+    } = this;
+    const context = await model.createContext({
       contextSize: Math.max(SMALLEST_CONTEXT, Math.ceil(1.25 * length)),
       threads: this.threads,
       // On the CPU it accumulates in half precision.
       flashAttention: this.onGpu && 'auto',
-      lora: this.adapterFile,
+      lora: filePath && this.#strength !== 0 ? { adapters: [{ filePath, scale: this.#strength }] } : undefined,
       failedCreationRemedy: false,
     });
+    await this.memory.resize(model.size + Math.max(WORKING_BYTES, context.memoryUsage.ram + context.memoryUsage.vram));
     const strategy = (): never => {
       throw new Error('The conversation no longer fits in the context; start a new one.');
     };

@@ -1,5 +1,7 @@
 import type { Compute } from '../devices/compute.ts';
 import type { JobContext } from '../jobs/events.ts';
+import { isMemoryWanted } from '../jobs/memory-budget.ts';
+import { JobQueue } from '../jobs/queue.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import type { Habits } from './habits.ts';
 import type { Reply, Sampling } from './language-model.ts';
@@ -12,20 +14,35 @@ interface ReplyInput {
   readonly habits: Habits;
   readonly messages: Message[];
   readonly sampling: Sampling;
+  readonly strength: number;
 }
+
+const IDLE = { lookEvery: 400, unloadAfter: 600_000 };
 
 /** Stays loaded for the conversation's next turn. The service starts a new worker for another model. */
 let engine: LlamaEngine | undefined;
+let lastUsed = 0;
+const turns = new JobQueue();
 
-export async function reply(
-  { model, compute, habits, messages, sampling }: ReplyInput,
-  context: JobContext,
-): Promise<Reply> {
-  engine ??= await LlamaEngine.open(model, compute);
-  return engine
-    .speaking(habits)
-    .reply(
-      { messages },
-      { ...sampling, signal: context.signal, onText: (part, text) => context.report({ kind: 'text', part, text }) },
-    );
+async function unloadIfUnneeded(): Promise<void> {
+  if (!engine || (performance.now() - lastUsed < IDLE.unloadAfter && !(await isMemoryWanted()))) return;
+  await engine[Symbol.asyncDispose]();
+  engine = undefined;
+}
+
+setInterval(() => {
+  if (turns.size === 0) void turns.run(unloadIfUnneeded, new AbortController().signal);
+}, IDLE.lookEvery).unref();
+
+export function reply(input: ReplyInput, context: JobContext): Promise<Reply> {
+  const { model, compute, habits, messages, sampling, strength } = input;
+  const { signal, report } = context;
+  return turns.run(async () => {
+    engine ??= await LlamaEngine.open(model, compute, context);
+    await engine.setAdapterStrength(strength);
+    return engine
+      .speaking(habits)
+      .reply({ messages }, { ...sampling, signal, onText: (part, text) => report({ kind: 'text', part, text }) })
+      .finally(() => (lastUsed = performance.now()));
+  }, signal);
 }

@@ -3,15 +3,14 @@ import { decodeAdapter } from '../../../native/model/adapter-gguf.ts';
 import { architectureOf, isTrainable } from '../../../native/model/config.ts';
 import { LiveAdapter } from '../../../native/model/live-adapter.ts';
 import { Model } from '../../../native/model/model.ts';
-import type { Sequence } from '../../../native/model/token-tree.ts';
+import { targetCount, type Sequence } from '../../../native/model/token-tree.ts';
 import { at, sum } from '../../../native/numbers.ts';
 import { BatchRunner } from '../../../native/train/batch-runner.ts';
 import { scoringPlan } from '../../../native/train/plan.ts';
-import { meanLoss, NonFiniteError } from '../../../native/train/trainer.ts';
+import { NonFiniteError, sequenceLosses } from '../../../native/train/trainer.ts';
 import { ChatFormat } from '../chat/chat-format.ts';
-import type { Habits } from '../chat/habits.ts';
 import type { LanguageModel } from '../chat/language-model.ts';
-import { LlamaEngine } from '../chat/llama-engine.ts';
+import { engineBytes, LlamaEngine } from '../chat/llama-engine.ts';
 import { splitReasoning, type Conversation } from '../chat/messages.ts';
 import { Vocabulary } from '../chat/vocabulary.ts';
 import { ExampleEncoder } from '../datasets/encode.ts';
@@ -19,28 +18,30 @@ import { ProblemList, readExamples } from '../datasets/read-examples.ts';
 import type { Compute } from '../devices/compute.ts';
 import { openDevice } from '../devices/device-tasks.ts';
 import { progressReporter, type JobContext } from '../jobs/events.ts';
+import { claimMemory } from '../jobs/memory-budget.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import { RULES } from '../rewards/rules.ts';
 import type { EvalRequest, Evaluation, ScoredReply, ScoredRow } from './evaluate.ts';
+import { estimateShare, mean, passAt } from './statistics.ts';
 
 interface EvalInput {
-  readonly request: EvalRequest;
+  readonly request: Omit<EvalRequest, 'model'>;
   readonly model: ResolvedModel;
   readonly compute: Compute;
-  readonly habits: Habits;
 }
 
 interface Question extends Conversation {
   readonly line: number;
   readonly reference: string;
+  /** Its place among all sequences. */
+  readonly span: readonly [number, number];
 }
 
 /** Greedy samples would all be the same. */
 const SEVERAL_SAMPLES_TEMPERATURE = 0.7;
 
-const mean = (values: readonly number[]): number => sum(values) / values.length;
-
-async function readQuestions({ request, model, compute, habits }: EvalInput, context: JobContext) {
+async function readQuestions({ request, model, compute }: EvalInput, context: JobContext) {
+  const { habits } = model;
   await using vocabulary = await Vocabulary.open(model.file, compute);
   const encoder = new ExampleEncoder(vocabulary, habits);
   const problems = new ProblemList(request.data);
@@ -49,13 +50,19 @@ async function readQuestions({ request, model, compute, habits }: EvalInput, con
   for await (const example of readExamples(request, problems, context.signal)) {
     const items = encoder.encode(example, problems);
     if (items.length === 0) continue;
+    const first = sequences.length;
     for (const item of items) sequences.push(...item.sequences);
     if ('messages' in example) {
       const last = at(example.messages, example.messages.length - 1);
       const asWritten = () =>
         vocabulary.decode(new ChatFormat(vocabulary, habits).lastTurn(example).reply.slice(0, -1));
       const reference = last.tool_calls ? splitReasoning(asWritten()).answer : last.content;
-      questions.push({ ...example, messages: example.messages.slice(0, -1), reference });
+      questions.push({
+        ...example,
+        messages: example.messages.slice(0, -1),
+        reference,
+        span: [first, sequences.length],
+      });
     }
     if (++rows === request.limit) break;
   }
@@ -63,7 +70,7 @@ async function readQuestions({ request, model, compute, habits }: EvalInput, con
   return { questions, sequences };
 }
 
-async function measureLoss({ model, compute }: EvalInput, sequences: readonly Sequence[], context: JobContext) {
+async function measureLosses({ model, compute }: EvalInput, sequences: readonly Sequence[], context: JobContext) {
   const weights = await readGguf(model.file);
   if (!isTrainable(architectureOf(weights))) return null;
   context.report({ kind: 'progress', label: 'Measuring the loss' });
@@ -73,7 +80,7 @@ async function measureLoss({ model, compute }: EvalInput, sequences: readonly Se
   const adapter = model.adapterFile && decodeAdapter(device.ggml, await readGguf(model.adapterFile), weights);
   using live = adapter ? new LiveAdapter(device, adapter) : undefined;
   using runner = new BatchRunner(network, plan, live);
-  return await meanLoss(runner, sequences, plan, context.signal).catch((error: unknown) => {
+  return await sequenceLosses(runner, sequences, plan, context.signal).catch((error: unknown) => {
     if (!(error instanceof NonFiniteError)) throw error;
     throw new Error(
       `${model.name} gives a loss that is not a number, so its weights are damaged; download or train it again.`,
@@ -84,7 +91,7 @@ async function measureLoss({ model, compute }: EvalInput, sequences: readonly Se
 async function scoreRow(
   speaker: LanguageModel,
   question: Question,
-  request: EvalRequest,
+  request: EvalInput['request'],
   signal: AbortSignal,
 ): Promise<ScoredRow> {
   const { samples: count, seed = 0, maxNewTokens, thinkingBudget } = request;
@@ -111,21 +118,34 @@ async function scoreRow(
   };
 }
 
+/** For 1, 2, 4, ... of the samples, and for all. */
+function passRates(rows: readonly ScoredRow[], samples: number): Evaluation['passAt'] {
+  if (samples === 1) return undefined;
+  const doublings = Array.from({ length: Math.ceil(Math.log2(samples)) }, (_, power) => 2 ** power);
+  const rights = rows.map((row) => row.samples?.filter(({ reward }) => reward === 1).length ?? 0);
+  return [...doublings, samples].map((k) => ({ k, score: mean(rights.map((right) => passAt(k, samples, right))) }));
+}
+
 /** The loss comes from our engine and the replies from llama.cpp, one loaded after the other. */
 export async function evaluateModel(input: EvalInput, context: JobContext): Promise<Evaluation> {
-  const { request } = input;
+  const { request, model, compute } = input;
   const { questions, sequences } = await readQuestions(input, context);
-  const loss = await measureLoss(input, sequences, context);
-  if (questions.length === 0) return { score: null, loss, reward: request.reward, cutOff: 0, rows: [] };
+  await using _memory = await claimMemory(`scoring ${model.name}`, await engineBytes(model.file), context);
+  const losses = await measureLosses(input, sequences, context);
+  const lossOver = (...span: readonly number[]): number | undefined =>
+    losses ? sum(losses.slice(...span)) / sum(sequences.slice(...span).map(targetCount)) : undefined;
+  const common = { loss: lossOver() ?? null, reward: request.reward };
+  if (questions.length === 0) return { score: null, ...common, cutOff: 0, rows: [] };
 
-  await using engine = await LlamaEngine.open(input.model, input.compute);
-  const speaker = engine.speaking(input.habits);
+  await using engine = await LlamaEngine.open(model, compute, context);
+  const speaker = engine.speaking(model.habits);
   const progress = progressReporter(context, 'Answering', questions.length);
   const rows: ScoredRow[] = [];
   for (const question of questions) {
     progress(rows.length);
-    rows.push(await scoreRow(speaker, question, request, context.signal));
+    rows.push({ ...(await scoreRow(speaker, question, request, context.signal)), loss: lossOver(...question.span) });
   }
   const cutOff = mean(rows.flatMap((row) => row.samples ?? [row]).map((reply) => Number(reply.cutOff)));
-  return { score: mean(rows.map(({ reward }) => reward)), loss, reward: request.reward, cutOff, rows };
+  const { value: score, ...interval } = estimateShare(rows.map(({ reward }) => reward));
+  return { score, interval, passAt: passRates(rows, request.samples), ...common, cutOff, rows };
 }

@@ -6,9 +6,10 @@ import { ColumnOptions } from '../datasets/example.ts';
 import { chooseCompute, DeviceChoice } from '../devices/compute.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { JobWorker } from '../jobs/job-worker.ts';
-import { resolveModel } from '../models/resolve.ts';
+import { resolveModel, type ResolvedModel } from '../models/resolve.ts';
 import { RULE_NAMES } from '../rewards/rules.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { Estimate } from './statistics.ts';
 
 export const EvalRequest = z.strictObject({
   model: z.string().min(1),
@@ -36,12 +37,18 @@ export interface ScoredRow extends ScoredReply {
   readonly line: number;
   readonly prompt: string;
   readonly reference: string;
+  /** The mean over its trained tokens. */
+  readonly loss?: number;
   readonly samples?: ScoredReply[];
 }
 
 export interface Evaluation {
   /** Null for plain text, which has no replies to score. */
   readonly score: number | null;
+  /** Where the score on all such rows lies, 19 times in 20. */
+  readonly interval?: Omit<Estimate, 'value'>;
+  /** With several samples: the chance that k of them hold one with the full reward. */
+  readonly passAt?: { readonly k: number; readonly score: number }[];
   /** Null for an architecture that cannot be trained. */
   readonly loss: number | null;
   readonly reward: EvalRequest['reward'];
@@ -50,11 +57,21 @@ export interface Evaluation {
   readonly rows: ScoredRow[];
 }
 
+/** Speaks to the model with its habits as they are. */
+export async function evaluateResolved(
+  workspace: Workspace,
+  model: ResolvedModel,
+  request: Omit<EvalRequest, 'model'>,
+  context: JobContext,
+): Promise<Evaluation> {
+  await using worker = new JobWorker();
+  const compute = await chooseCompute(workspace, worker, request.device, context);
+  return await worker.run('evaluate', { request, model, compute }, context);
+}
+
 export async function evaluate(workspace: Workspace, request: EvalRequest, context: JobContext): Promise<Evaluation> {
   // Before any download.
   await stat(request.data);
   const model = await resolveModel(workspace, request.model, context);
-  await using worker = new JobWorker();
-  const compute = await chooseCompute(workspace, worker, request.device, context);
-  return await worker.run('evaluate', { request, model, compute, habits: mergeHabits(model.habits, request) }, context);
+  return evaluateResolved(workspace, { ...model, habits: mergeHabits(model.habits, request) }, request, context);
 }

@@ -7,6 +7,7 @@ export const TASKS = {
   convert: async () => (await import('../models/convert/convert-task.ts')).convertModel,
   checkTokens: async () => (await import('../datasets/check-task.ts')).checkWithModel,
   train: async () => (await import('../training/train-task.ts')).trainRun,
+  plan: async () => (await import('../training/train-task.ts')).planRun,
   evaluate: async () => (await import('../evaluation/evaluate-task.ts')).evaluateModel,
   reply: async () => (await import('../chat/reply-task.ts')).reply,
   ...EXPORT_TASKS,

@@ -14,6 +14,34 @@ const MAX_RECIPE_BYTES = 1e6;
 export const recipeYaml = (recipe: Recipe): string =>
   stringify(Object.fromEntries(Object.entries(recipe).map(([key, value]) => [kebabCase(key), value])));
 
+/** For a POSIX shell, or for PowerShell on Windows. */
+function shellWord(word: string): string {
+  if (/^[\w./:+=-][\w@./:+=-]*$/.test(word)) return word;
+  return `'${process.platform === 'win32' ? word.replace(/['\u2018-\u201b]/g, '$&$&') : word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** The command that trains the same, without the settings that are at their defaults. */
+export function recipeCommand(recipe: Recipe): string {
+  const defaults: Record<string, unknown> = { ...Recipe.parse({ model: '-', data: '-' }), model: null, data: null };
+  const options = Object.entries<Recipe[keyof Recipe]>(recipe)
+    .filter(([key, value]) => value !== undefined && value !== defaults[key])
+    .flatMap(([key, value]) => [`--${kebabCase(key)}`, Array.isArray(value) ? csvLine(value) : String(value)]);
+  return ['whetstone', 'train', ...options].map(shellWord).join(' ');
+}
+
+const csvLine = (cells: readonly string[]): string =>
+  cells.map((cell) => (/[,"]|^\s|\s$/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell)).join(',');
+
+export interface RecipeText {
+  readonly yaml: string;
+  readonly command: string;
+}
+
+export const describeRecipe = (recipe: Recipe): RecipeText => ({
+  yaml: recipeYaml(recipe),
+  command: recipeCommand(recipe),
+});
+
 function parseYaml(file: string, text: string): unknown {
   const document = parseDocument(text);
   const [error] = document.errors;
@@ -39,6 +67,7 @@ export async function readRecipeFile(file: string): Promise<Partial<Recipe>> {
   return {
     ...recipe,
     ...(recipe.data && { data: beside(recipe.data) }),
+    ...(recipe.heldOut && { heldOut: beside(recipe.heldOut) }),
     ...(recipe.model && existsSync(beside(recipe.model)) && { model: beside(recipe.model) }),
   };
 }

@@ -4,8 +4,6 @@ import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { adapterAlpha, matchAdapter } from '../../../native/model/adapter-gguf.ts';
 import { readConfig } from '../../../native/model/config.ts';
 import { mergeHabits } from '../chat/habits.ts';
-import { HabitSurvey } from '../datasets/habit-survey.ts';
-import { ProblemList, readExamples } from '../datasets/read-examples.ts';
 import { UsageError } from '../errors.ts';
 import { collectingNotices, type JobContext } from '../jobs/events.ts';
 import { resolveModel, type ResolvedModel } from '../models/resolve.ts';
@@ -14,7 +12,8 @@ import { createAtomically, statOf, writeAtomically } from '../workspace/files.ts
 import { acquireLock, type Release } from '../workspace/lock.ts';
 import { toStoredPath, type Workspace } from '../workspace/workspace.ts';
 import { DEFAULT_RANK, type Recipe } from './recipe.ts';
-import { fingerprint, newRunPlace, runFile, updateRun, type Run } from './run-store.ts';
+import { copyRows } from './run-rows.ts';
+import { fingerprint, runFile, updateRun, type Run } from './run-store.ts';
 
 /** A continued adapter brings its own. */
 async function settleRank(
@@ -35,39 +34,20 @@ async function settleRank(
   return { rank, alpha };
 }
 
-async function copyRows(recipe: Recipe, to: string, context: JobContext): Promise<HabitSurvey> {
-  const [survey, problems] = [new HabitSurvey(), new ProblemList(recipe.data)];
-  async function* lines(): AsyncGenerator<string> {
-    let pending = '';
-    for await (const example of readExamples(recipe, problems, context.signal)) {
-      survey.add(example);
-      pending += `${JSON.stringify(example)}\n`;
-      if (pending.length < 2 ** 20) continue;
-      yield pending;
-      pending = '';
-    }
-    yield pending;
-  }
-  context.report({ kind: 'progress', label: 'Reading the data' });
-  await writeAtomically(to, lines());
-  problems.conclude(survey.rows, context);
-  return survey;
-}
-
 /** Makes the run's folder and gives it back locked. The data is read first, since the model may be a long download. */
 export async function createRun(
   workspace: Workspace,
+  place: Omit<Run, 'record'>,
   given: Recipe,
   outer: JobContext,
 ): Promise<{ run: Run; release: Release }> {
-  const asked = { ...given, data: path.resolve(given.data) };
+  const asked = { ...given, data: path.resolve(given.data), heldOut: given.heldOut && path.resolve(given.heldOut) };
   await stat(asked.data);
-  const place = newRunPlace(workspace);
   const release = await acquireLock(runFile(place, 'lock'));
   const notices: string[] = [];
   const context = collectingNotices(outer, (message) => notices.push(message));
   try {
-    const survey = await copyRows(asked, runFile(place, 'rows'), context);
+    const { survey, heldOutRows } = await copyRows(asked, place, context);
     const model = await resolveModel(workspace, asked.model, context);
     // Rows decide the thinking mode of a continued adapter too.
     const habits = mergeHabits({ system: model.habits.system }, asked);
@@ -93,7 +73,7 @@ export async function createRun(
     const parent = model.checkpoint ?? adapterFile;
     const run: Run = {
       ...place,
-      record: { created: new Date().toISOString(), status: 'queued', recipe, base, parent, notices },
+      record: { created: new Date().toISOString(), status: 'queued', recipe, base, parent, notices, heldOutRows },
     };
     await updateRun(run, {});
     return { run, release };

@@ -23,6 +23,8 @@ export interface Room {
 export interface Fit {
   readonly plan: ExecutionPlan;
   readonly memoryBytes: number;
+  /** What could be used besides. */
+  readonly spareBytes: number;
 }
 
 /** Measured: JavaScript's heap, the buffers of a checkpoint, and compiled code. */
@@ -83,7 +85,7 @@ export function fitRun(
   const plans = candidatePlans(workload);
   for (const plan of preferred ? [preferred, ...plans] : plans) {
     const { memoryBytes, spare } = assess(workload, plan, largestTree(batches, plan.treeTokens), room);
-    if (spare >= 0) return { plan, memoryBytes };
+    if (spare >= 0) return { plan, memoryBytes, spareBytes: spare };
   }
   const smallest = at(plans, plans.length - 1);
   throw refusal(workload, smallest, largestTree(batches, smallest.treeTokens), room);

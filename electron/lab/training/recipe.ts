@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Habits } from '../chat/habits.ts';
 import { ColumnOptions } from '../datasets/example.ts';
 import { DeviceChoice } from '../devices/compute.ts';
+import { Goal } from '../evaluation/goals.ts';
 
 const whole = z.number().int();
 
@@ -13,10 +14,19 @@ export const Resources = z.object({
 });
 export type Resources = z.infer<typeof Resources>;
 
+export const RunName = z.string().trim().min(1).max(200);
+
 /** Everything that decides a run. */
 export const Recipe = z.strictObject({
+  name: RunName.optional(),
   model: z.string().min(1),
   data: z.string().min(1),
+  /** With one, some rows are held out, and base and tuned model are compared on them at the end. */
+  goal: Goal.optional(),
+  /** A file of such rows. */
+  heldOut: z.string().min(1).optional(),
+  /** Or their share of the data. */
+  holdOut: z.number().min(0).max(0.5).optional(),
   method: z.enum(['sft', 'cpt']).default('sft'),
   epochs: z.number().positive().max(10_000).default(2),
   /** Goes before `epochs`. */
@@ -36,6 +46,8 @@ export const Recipe = z.strictObject({
   /** Validations in a row without a better loss, after which the run ends. Zero never ends it. */
   patience: whole.min(0).default(4),
   checkpointEvery: whole.min(1).optional(),
+  /** Rows that are answered along the way. */
+  samples: whole.min(0).max(8).default(0),
   seed: whole
     .min(0)
     .max(2 ** 31)

@@ -26,12 +26,16 @@ export const RunRecord = z.object({
   device: z.string().optional(),
   plan: Plan.optional(),
   rows: z.object({ training: z.number(), validation: z.number() }).optional(),
+  heldOutRows: z.number().optional(),
   totalSteps: z.number().optional(),
   estimate: z.object({ memoryBytes: z.number(), seconds: z.number() }).optional(),
   /** The validation loss before any training. */
   startingLoss: z.number().optional(),
   best: z.object({ step: z.number(), loss: z.number() }).optional(),
+  /** Validation stopped improving. */
   stoppedEarly: z.boolean().optional(),
+  /** `user` for a run that was declared complete before its end, `quit` for one that stopped because the app did. */
+  endedBy: z.enum(['user', 'quit']).optional(),
   /** Spent on steps, validation and checkpoints. */
   seconds: z.number().optional(),
   peakMemoryBytes: z.number().optional(),

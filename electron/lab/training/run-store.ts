@@ -19,6 +19,12 @@ const FILES = {
   recipe: 'recipe.yaml',
   /** A copy of the data, so that the run can be resumed whatever becomes of the original. */
   rows: 'rows.jsonl',
+  heldOut: 'held-out.jsonl',
+  label: 'label.json',
+  samples: 'samples.json',
+  result: 'result.json',
+  /** What it is doing between steps, for other processes to show. */
+  activity: '.activity',
   parentAdapter: 'parent-adapter.gguf',
   metrics: 'metrics.jsonl',
   checkpoints: 'checkpoints',
@@ -44,12 +50,19 @@ export function newRunPlace(workspace: Workspace): Omit<Run, 'record'> {
 export const runExists = async (workspace: Workspace, id: string): Promise<boolean> =>
   /^\w[\w.-]*$/.test(id) && (await statOf(runFile(folderOf(workspace, id), 'record'))) !== undefined;
 
-export async function openRun(workspace: Workspace, id: string): Promise<Run> {
+export async function runPlace(workspace: Workspace, id: string): Promise<Omit<Run, 'record'>> {
   if (!(await runExists(workspace, id)))
     throw new Error(`There is no run "${id}"; "whetstone runs list" shows the runs.`);
-  const place = folderOf(workspace, id);
-  return { id, ...place, record: await readRecord(runFile(place, 'record'), RunRecord) };
+  return { id, ...folderOf(workspace, id) };
 }
+
+export const readRun = async ({ id, folder }: Omit<Run, 'record'>): Promise<Run> => ({
+  id,
+  folder,
+  record: await readRecord(runFile({ folder }, 'record'), RunRecord),
+});
+
+export const openRun = async (workspace: Workspace, id: string): Promise<Run> => readRun(await runPlace(workspace, id));
 
 export async function runIds(workspace: Workspace): Promise<string[]> {
   const names = await namesIn(runsFolder(workspace));
@@ -66,13 +79,17 @@ export async function updateRun(run: Run, changes: Partial<RunRecord>): Promise<
 export const isActive = (status: RunStatus): boolean => status === 'queued' || status === 'running';
 
 /** The run as it is now, with what its record cannot say. */
-export async function inspectRun(workspace: Workspace, id: string): Promise<Run & { status: RunStatus }> {
+export async function inspectRun(
+  workspace: Workspace,
+  id: string,
+): Promise<Run & { status: RunStatus; atWork: boolean }> {
   const run = await openRun(workspace, id);
-  if (!isActive(run.record.status) || (await isLocked(runFile(run, 'lock'))))
-    return { ...run, status: run.record.status };
+  // A complete run is still at work while it is compared with its base.
+  const atWork = await isLocked(runFile(run, 'lock'));
+  if (atWork || !isActive(run.record.status)) return { ...run, status: run.record.status, atWork };
   // It may have ended properly between the two looks.
   const { record } = await openRun(workspace, id);
-  return { ...run, record, status: isActive(record.status) ? 'interrupted' : record.status };
+  return { ...run, record, status: isActive(record.status) ? 'interrupted' : record.status, atWork };
 }
 
 /** Tells one model file from another without reading gigabytes. */

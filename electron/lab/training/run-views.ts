@@ -1,26 +1,47 @@
 // What callers are told about runs. It all comes from files, so any process sees any run.
 import { setTimeout } from 'node:timers/promises';
+import { ranges } from '../../../native/numbers.ts';
 import { describeFailure } from '../errors.ts';
+import { describeRecipe, type RecipeText } from '../recipes/recipe-file.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { readActivity, type Activity } from './activity.ts';
 import { checkpointSteps, resultStep } from './checkpoints.ts';
+import { findingsOf, type Finding } from './findings.ts';
+import { nameOf } from './manage-runs.ts';
 import { MetricsReader, readMetrics, type Metric } from './metrics.ts';
 import type { RunRecord, RunStatus } from './run-record.ts';
-import { inspectRun, runFile, runIds } from './run-store.ts';
+import { hasResult } from './run-result.ts';
+import { inspectRun, runFile, runIds, runPlace } from './run-store.ts';
+import { readSamples, type Samples } from './samples.ts';
 
 const WATCH_INTERVAL = 300;
+/** A long run's history arrives in parts, between which a page can draw. */
+const METRICS_PER_UPDATE = 5000;
 
 export interface RunSummary {
   readonly run: string;
+  readonly name: string;
   readonly status: RunStatus;
+  /** Its processes died, or the app quit under it. */
+  readonly cutShort?: boolean;
+  /** Whether it has a checkpoint, and so can be given as a MODEL. */
+  readonly usable?: boolean;
   readonly created?: string;
   readonly model?: string;
   readonly data?: string;
   readonly error?: string;
 }
 
-export interface RunDetails extends Omit<RunRecord, 'status'> {
+export interface RunDetails extends Omit<RunRecord, 'status'>, RecipeText {
   readonly run: string;
+  readonly name: string;
   readonly status: RunStatus;
+  /** Also while a complete run is compared with its base. */
+  readonly atWork: boolean;
+  readonly activity?: Activity;
+  readonly hasResult: boolean;
+  readonly samples?: Samples;
+  readonly findings: Finding[];
   readonly folder: string;
   readonly checkpoints: number[];
   /** The checkpoint that the run's id stands for. */
@@ -36,30 +57,41 @@ export interface RunReport extends RunDetails {
 export async function listRuns(workspace: Workspace): Promise<RunSummary[]> {
   const summarise = async (id: string): Promise<RunSummary> => {
     try {
-      const { status, record } = await inspectRun(workspace, id);
+      const run = await inspectRun(workspace, id);
+      const { status, record } = run;
       return {
         run: id,
+        name: await nameOf(run),
         status,
+        cutShort: status === 'interrupted' || (status === 'stopped' && record.endedBy === 'quit'),
+        usable: (await checkpointSteps(run)).length > 0,
         created: record.created,
         model: record.base.name,
         data: record.recipe.data,
         error: record.error,
       };
     } catch (error) {
-      return { run: id, status: 'failed', error: describeFailure(error) };
+      return { run: id, name: id, status: 'failed', error: describeFailure(error) };
     }
   };
   const runs = await Promise.all((await runIds(workspace)).map(summarise));
   return runs.sort((a, b) => (b.created ?? '').localeCompare(a.created ?? ''));
 }
 
-async function detailsOf(workspace: Workspace, id: string): Promise<RunDetails> {
+async function detailsOf(workspace: Workspace, id: string, metrics: readonly Metric[]): Promise<RunDetails> {
   const run = await inspectRun(workspace, id);
   const checkpoints = await checkpointSteps(run);
   return {
     run: id,
     ...run.record,
+    name: await nameOf(run),
     status: run.status,
+    atWork: run.atWork,
+    activity: run.atWork ? await readActivity(run) : undefined,
+    hasResult: await hasResult(run),
+    samples: await readSamples(run),
+    findings: findingsOf({ ...run.record, lr: run.record.recipe.lr, metrics }),
+    ...describeRecipe(run.record.recipe),
     folder: run.folder,
     checkpoints,
     resultStep: resultStep(run, checkpoints),
@@ -67,9 +99,8 @@ async function detailsOf(workspace: Workspace, id: string): Promise<RunDetails> 
 }
 
 export async function showRun(workspace: Workspace, id: string): Promise<RunReport> {
-  const details = await detailsOf(workspace, id);
-  const metrics = await readMetrics(runFile(details, 'metrics'));
-  return { ...details, steps: metrics.at(-1)?.step ?? 0, metrics };
+  const metrics = await readMetrics(runFile(await runPlace(workspace, id), 'metrics'));
+  return { ...(await detailsOf(workspace, id, metrics)), steps: metrics.at(-1)?.step ?? 0, metrics };
 }
 
 export interface RunUpdate {
@@ -81,13 +112,18 @@ export interface RunUpdate {
 
 /** The run as it is, and then each change, until the signal. */
 export async function* watchRun(workspace: Workspace, id: string, signal: AbortSignal): AsyncGenerator<RunUpdate> {
-  let reader: MetricsReader | undefined;
+  const reader = new MetricsReader(runFile(await runPlace(workspace, id), 'metrics'));
+  let all: Metric[] = [];
   for (let last = ''; !signal.aborted; await setTimeout(WATCH_INTERVAL)) {
-    const details = await detailsOf(workspace, id);
-    reader ??= new MetricsReader(runFile(details, 'metrics'));
     const { metrics, fromStart } = await reader.next();
+    all = fromStart ? metrics : all.concat(metrics);
+    const details = await detailsOf(workspace, id, all);
     const current = JSON.stringify(details);
-    if (current !== last || fromStart || metrics.length > 0) yield { details, metrics, fromStart };
+    if (metrics.length === 0 && (current !== last || (fromStart && details.totalSteps)))
+      yield { details, metrics, fromStart };
+    for (const { start, length } of ranges(metrics.length, METRICS_PER_UPDATE)) {
+      yield { details, metrics: metrics.slice(start, start + length), fromStart: fromStart && start === 0 };
+    }
     last = current;
   }
 }

@@ -11,6 +11,7 @@ import type { Batches } from './curriculum.ts';
 import { metricLine, rewindMetrics, type Metric } from './metrics.ts';
 import type { Recipe } from './recipe.ts';
 import { runFile, updateRun, type Run } from './run-store.ts';
+import type { Sampler } from './sampler.ts';
 import { saveSnapshot, type Progress } from './snapshot.ts';
 
 /** The most work that a crash can cost. */
@@ -24,6 +25,7 @@ export interface Training {
   readonly trainer: Trainer;
   readonly batches: Batches;
   readonly validation: readonly Sequence[];
+  readonly sampler?: Sampler;
   readonly start: Progress;
   readonly estimatedSeconds: number;
   peakMemory(): number;
@@ -44,7 +46,8 @@ const outOfPatience = ({ validationsSinceBest }: Progress, { patience }: Recipe)
 const now = (): number => performance.now() / 1000;
 
 /** Trains until the last step, until validation stops improving, or until the signal; then saves. */
-export async function train(training: Training, { signal, report }: JobContext): Promise<'completed' | 'stopped'> {
+export async function train(training: Training, context: JobContext): Promise<'completed' | 'stopped'> {
+  const { signal, report } = context;
   const { run, trainer, batches, validation, start, estimatedSeconds } = training;
   const { recipe } = run.record;
   const { totalSteps } = batches;
@@ -69,6 +72,9 @@ export async function train(training: Training, { signal, report }: JobContext):
     saved = { step: progress.step, at: now() };
   };
 
+  const isCheckStep = (step: number): boolean =>
+    step % validationInterval(recipe, totalSteps) === 0 || step === totalSteps;
+
   const validateIfDue = async (): Promise<number | undefined> => {
     if (!progress.validationDue) return undefined;
     const loss = await trainer.meanLoss(validation, signal);
@@ -86,9 +92,7 @@ export async function train(training: Training, { signal, report }: JobContext):
       signal,
     );
     const seconds = now() - stepBegan;
-    const validationDue =
-      validation.length > 0 && (step % validationInterval(recipe, totalSteps) === 0 || step === totalSteps);
-    progress = { ...progress, step, validationDue };
+    progress = { ...progress, step, validationDue: validation.length > 0 && isCheckStep(step) };
     // The update is made, so the step is recorded even if a stop cuts its validation short.
     const validationLoss = await validateIfDue().catch((error: unknown) => {
       if (!isAbort(error)) throw error;
@@ -125,6 +129,7 @@ export async function train(training: Training, { signal, report }: JobContext):
       const { step, best } = progress;
       const asked = recipe.checkpointEvery !== undefined && step % recipe.checkpointEvery === 0;
       if (asked || best?.step === step || now() - saved.at > SAVE_INTERVAL_SECONDS) await save();
+      if (isCheckStep(step)) await training.sampler?.sample(step, trainer.adapter, context);
     }
   } catch (error) {
     if (!isAbort(error)) throw error;

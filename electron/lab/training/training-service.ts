@@ -1,16 +1,19 @@
 import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
-import { chooseCompute } from '../devices/compute.ts';
 import { describeFailure, failureKind, isAbort } from '../errors.ts';
-import { collectingNotices, type JobContext } from '../jobs/events.ts';
-import { JobWorker } from '../jobs/job-worker.ts';
+import type { JobContext } from '../jobs/events.ts';
 import { JobQueue } from '../jobs/queue.ts';
 import { removePartials, statOf } from '../workspace/files.ts';
 import { acquireLock, type Release } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { publishingActivity } from './activity.ts';
+import { checkpointSteps } from './checkpoints.ts';
 import { createRun } from './create-run.ts';
+import { inWorker } from './in-worker.ts';
+import { nameOf } from './manage-runs.ts';
 import type { Recipe, Resources } from './recipe.ts';
-import { inspectRun, isActive, openRun, runFile, updateRun, type Run } from './run-store.ts';
+import { forgetResult, hasResult, makeResult, readResult, type RunResult } from './run-result.ts';
+import { inspectRun, newRunPlace, openRun, runFile, runPlace, updateRun, type Run } from './run-store.ts';
 import { showRun, type RunReport } from './run-views.ts';
 
 const STOP_POLL_INTERVAL = 100;
@@ -20,7 +23,7 @@ const LOCK_PATIENCE = 15_000;
 /** Hears when a run starts or ends. */
 export type ActivityListener = (activity: {
   readonly active: number;
-  readonly ended?: { run: string; status: string };
+  readonly ended?: { run: string; name: string; status: string };
 }) => void;
 
 /**
@@ -30,6 +33,7 @@ export type ActivityListener = (activity: {
 export class TrainingService {
   readonly #queue = new JobQueue();
   readonly #active = new Map<AbortController, Promise<unknown>>();
+  #quitting = false;
 
   constructor(
     private readonly workspace: Workspace,
@@ -37,20 +41,15 @@ export class TrainingService {
   ) {}
 
   async start(recipe: Recipe, context: JobContext): Promise<RunReport> {
-    const { run, release } = await createRun(this.workspace, recipe, context);
+    const { run, release } = await createRun(this.workspace, newRunPlace(this.workspace), recipe, context);
     return this.#supervise(run, release, context, true);
   }
 
   async resume(id: string, resources: Resources, context: JobContext): Promise<RunReport> {
-    const lock = runFile(await openRun(this.workspace, id), 'lock');
-    const signal = AbortSignal.any([context.signal, AbortSignal.timeout(LOCK_PATIENCE)]);
-    const release = await acquireLock(lock, { signal }).catch((error: unknown) => {
-      if (!isAbort(error) || context.signal.aborted) throw error;
-      throw new Error(`${id} is still running; wait for it, or stop it with "whetstone runs stop ${id}".`);
-    });
+    const release = await this.#lock(id, context.signal);
     try {
       const run = await openRun(this.workspace, id);
-      if (run.record.status === 'completed') {
+      if (run.record.status === 'completed' && run.record.endedBy !== 'user') {
         context.report({
           kind: 'notice',
           message: `${id} is complete already; to train it further, give it as --model.`,
@@ -59,7 +58,13 @@ export class TrainingService {
       }
       await rm(runFile(run, 'stopRequest'), { force: true });
       await removePartials(run.folder);
-      await updateRun(run, { status: 'queued', error: undefined, recipe: { ...run.record.recipe, ...resources } });
+      await forgetResult(run);
+      await updateRun(run, {
+        status: 'queued',
+        error: undefined,
+        endedBy: undefined,
+        recipe: { ...run.record.recipe, ...resources },
+      });
       return await this.#supervise(run, release, context, false);
     } finally {
       await release();
@@ -69,14 +74,51 @@ export class TrainingService {
   /** Asks the run to save and stop, whichever process it is in. */
   async stop(id: string): Promise<{ wasRunning: boolean }> {
     const run = await inspectRun(this.workspace, id);
-    if (isActive(run.status)) await writeFile(runFile(run, 'stopRequest'), '');
-    return { wasRunning: isActive(run.status) };
+    if (run.atWork) await writeFile(runFile(run, 'stopRequest'), '');
+    return { wasRunning: run.atWork };
   }
 
-  /** Stops this process's runs, and waits until they have saved. */
-  async stopAll(): Promise<void> {
+  /** Stops the run and declares it complete, so that it stands for its best checkpoint so far. */
+  async finish(id: string, signal?: AbortSignal): Promise<void> {
+    await this.stop(id);
+    const release = await acquireLock(runFile(await runPlace(this.workspace, id), 'lock'), { signal });
+    try {
+      const run = await openRun(this.workspace, id);
+      if (run.record.status === 'completed' || (await checkpointSteps(run)).length === 0) return;
+      await updateRun(run, { status: 'completed', error: undefined, endedBy: 'user' });
+    } finally {
+      await release();
+    }
+  }
+
+  /** A run makes this when it completes; if that was cut short, it is made now. */
+  async result(id: string, context: JobContext): Promise<RunResult> {
+    const run = await inspectRun(this.workspace, id);
+    if (await hasResult(run)) return readResult(run);
+    if (run.status !== 'completed')
+      throw new Error(`${id} is not complete; resume it, or end it with "whetstone runs finish ${id}".`);
+    const release = await acquireLock(runFile(run, 'lock'), { signal: context.signal });
+    try {
+      if (!(await hasResult(run))) await makeResult(this.workspace, run, context);
+      return await readResult(run);
+    } finally {
+      await release();
+    }
+  }
+
+  /** Stops this process's runs, and waits until they have saved. After `quitting` they are offered for resuming. */
+  async stopAll({ quitting = false } = {}): Promise<void> {
+    this.#quitting ||= quitting;
     for (const stopper of this.#active.keys()) stopper.abort();
     await Promise.allSettled(this.#active.values());
+  }
+
+  async #lock(id: string, outer: AbortSignal): Promise<Release> {
+    const signal = AbortSignal.any([outer, AbortSignal.timeout(LOCK_PATIENCE)]);
+    return acquireLock(runFile(await runPlace(this.workspace, id), 'lock'), { signal }).catch((error: unknown) => {
+      if (!isAbort(error) || outer.aborted) throw error;
+      throw new Error(`${id} is still running; wait for it, or stop it with "whetstone runs stop ${id}".`);
+    });
   }
 
   async #supervise(run: Run, release: Release, { report }: JobContext, isNew: boolean): Promise<RunReport> {
@@ -87,10 +129,11 @@ export class TrainingService {
     report({ kind: 'run', run: run.id });
     const waits = this.#queue.size > 0;
     if (waits) report({ kind: 'queued' });
-    const context = { signal: stopper.signal, report };
+    const context = publishingActivity(run, { signal: stopper.signal, report });
     const finished = this.#queue
       .run(() => this.#execute(run, context), stopper.signal)
       .catch((error: unknown) => this.#recordFailure(run.id, error, isNew && !waits))
+      .then(() => this.#noteQuit(run.id))
       .finally(release)
       .then(() => showRun(this.workspace, run.id));
     this.#active.set(stopper, finished);
@@ -103,19 +146,25 @@ export class TrainingService {
     } finally {
       clearInterval(poll);
       this.#active.delete(stopper);
-      this.onActivity?.({ active: this.#active.size, ended: { run: run.id, status } });
+      this.onActivity?.({ active: this.#active.size, ended: { run: run.id, name: await nameOf(run), status } });
     }
   }
 
   async #execute(run: Run, context: JobContext): Promise<void> {
     const { workspace } = this;
     await updateRun(run, { status: 'running' });
-    await using worker = new JobWorker();
-    const notices = new Set(run.record.notices);
-    const noting = collectingNotices(context, (message) => notices.add(message));
-    const compute = await chooseCompute(workspace, worker, run.record.recipe.device ?? 'auto', noting);
-    await updateRun(run, { notices: [...notices] });
-    await worker.run('train', { workspace, id: run.id, compute }, context);
+    await inWorker('train', workspace, run, context);
+    const trained = await openRun(workspace, run.id);
+    if (trained.record.status !== 'completed' || !trained.record.heldOutRows) return;
+    // The run is complete whatever becomes of this, and `result` can try again.
+    await makeResult(workspace, trained, context).catch((error: unknown) => {
+      if (!isAbort(error)) context.report({ kind: 'notice', message: describeFailure(error) });
+    });
+  }
+
+  async #noteQuit(id: string): Promise<void> {
+    const run = await openRun(this.workspace, id);
+    if (this.#quitting && run.record.status === 'stopped') await updateRun(run, { endedBy: 'quit' });
   }
 
   async #recordFailure(id: string, error: unknown, disposable: boolean): Promise<void> {

@@ -38,8 +38,19 @@ function isLive(claim: string): boolean {
 
 export const isLocked = async (folder: string): Promise<boolean> => (await namesIn(folder)).some(isLive);
 
+/** A file of this name counts for as long as this process lives. */
+export const claimName = (): string => `${process.pid}-${birthOf(process.pid) ?? 0}-${randomBytes(4).toString('hex')}`;
+
+/** Also clears away those of dead processes. */
+export async function liveClaims(folder: string): Promise<{ name: string; pid: number }[]> {
+  const names = (await namesIn(folder)).filter((name) => /^\d/.test(name));
+  const live = names.filter(isLive);
+  for (const dead of names) if (!live.includes(dead)) await rm(path.join(folder, dead), { force: true });
+  return live.map((name) => ({ name, pid: parseInt(name) }));
+}
+
 async function claim(folder: string): Promise<{ name: string; release: Release }> {
-  const name = `${process.pid}-${birthOf(process.pid) ?? 0}-${randomBytes(4).toString('hex')}`;
+  const name = claimName();
   await mkdir(folder, { recursive: true });
   await writeFile(path.join(folder, name), '');
   return { name, release: () => rm(path.join(folder, name), { force: true }) };
@@ -57,11 +68,7 @@ export interface LockOptions {
 export async function acquireLock(folder: string, { signal, onWait }: LockOptions = {}): Promise<Release> {
   for (let attempt = 0; ; attempt++) {
     const { name, release } = await claim(folder);
-    const others = (await namesIn(folder)).filter((other) => other !== name);
-    if (!others.some(isLive)) {
-      await Promise.all(others.map((dead) => rm(path.join(folder, dead), { force: true })));
-      return release;
-    }
+    if ((await liveClaims(folder)).every((other) => other.name === name)) return release;
     await release();
     if (attempt === 2) onWait?.();
     // Random, so that two who claimed at once do not meet again.

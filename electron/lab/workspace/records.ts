@@ -8,15 +8,20 @@ export const FORMAT = 1;
 const Versioned = z.object({ format: z.number() });
 
 /** Reads a JSON file from anywhere, saying what is wrong with it and what to do. */
-export async function readJson<T>(file: string, schema: z.ZodType<T>, remedy: string): Promise<T> {
+export const readJson = async <T>(file: string, schema: z.ZodType<T>, remedy: string): Promise<T> =>
+  understand(file, await parseFile(file, remedy), schema, remedy);
+
+async function parseFile(file: string, remedy: string): Promise<unknown> {
   // The decoder drops a byte order mark.
   const text = new TextDecoder().decode(await readFile(file));
-  let value: unknown;
   try {
-    value = JSON.parse(text);
+    return JSON.parse(text);
   } catch {
     throw new Error(`${file} is not valid JSON; ${remedy}.`);
   }
+}
+
+function understand<T>(file: string, value: unknown, schema: z.ZodType<T>, remedy: string): T {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const field = parsed.error.issues[0]?.path.join('.');
@@ -25,9 +30,10 @@ export async function readJson<T>(file: string, schema: z.ZodType<T>, remedy: st
 
 export async function readRecord<T>(file: string, schema: z.ZodType<T>): Promise<T> {
   const remedy = 'restore it from a backup or delete it';
-  const { format } = await readJson(file, Versioned, remedy);
+  const value = await parseFile(file, remedy);
+  const { format } = understand(file, value, Versioned, remedy);
   if (format > FORMAT) throw new Error(`${file} was written by a newer Whetstone; update this one to open it.`);
-  return readJson(file, schema, remedy);
+  return understand(file, value, schema, remedy);
 }
 
 export const writeRecord = (file: string, record: object): Promise<void> =>

@@ -20,6 +20,7 @@ export const defaultWorkspace = (): Workspace => ({
 
 export const modelsFolder = ({ root }: Workspace): string => path.join(root, 'models');
 export const downloadsFolder = ({ root }: Workspace): string => path.join(root, 'downloads');
+export const conversationsFolder = ({ root }: Workspace): string => path.join(root, 'conversations');
 export const runsFolder = ({ root }: Workspace): string => path.join(root, 'runs');
 
 /** Paths inside the workspace are stored relative to it, so that it can be moved or copied. */

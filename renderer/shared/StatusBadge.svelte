@@ -1,16 +1,23 @@
 <script lang="ts">
   import type { RunSummary } from '../../electron/api/contract.ts';
 
+  const WORDS: Readonly<Record<RunSummary['status'], string>> = {
+    queued: 'Queued',
+    running: 'Training',
+    completed: 'Complete',
+    stopped: 'Paused',
+    interrupted: 'Interrupted',
+    failed: 'Failed',
+  };
+
   const { status }: { status: RunSummary['status'] } = $props();
 </script>
 
-<span class={status}>{status}</span>
+<span class={status}>{WORDS[status]}</span>
 
 <style>
   span {
     color: var(--quiet);
-    font-weight: 500;
-    text-transform: capitalize;
     white-space: nowrap;
   }
 
@@ -21,19 +28,19 @@
     height: 7px;
     margin-right: 6px;
     border-radius: 50%;
-    background: currentColor;
+    background: var(--dot, currentColor);
   }
 
   .running {
-    color: var(--accent);
+    --dot: var(--accent);
   }
 
   .completed {
-    color: var(--good);
+    --dot: var(--good);
   }
 
   .failed,
   .interrupted {
-    color: var(--bad);
+    --dot: var(--bad);
   }
 </style>

@@ -1,0 +1,133 @@
+import type { RunReport, RunSummary } from '../api/contract.ts';
+import { formatBytes, formatDuration } from '../api/helpers.ts';
+import { examples, type Commands } from './options.ts';
+import { describeFindings, describeResult } from './results.ts';
+import { excerpt, printable, table } from './terminal.ts';
+
+const SHOWN_METRICS = 12;
+
+function describeRun(report: RunReport): string {
+  const { run, status, error, base, recipe, steps, totalSteps, checkpoints, resultStep, estimate, metrics } = report;
+  const cost = (seconds?: number, bytes?: number) =>
+    seconds && bytes && `${formatDuration(seconds)}, ${formatBytes(bytes)}`;
+  const facts = Object.entries({
+    run,
+    name: report.name,
+    status: error ? `${status}: ${error}` : status,
+    model: report.parent ? `${base.name}, continuing ${report.parent}` : base.name,
+    data: recipe.data,
+    settings: `${recipe.method}, rank ${recipe.rank}, alpha ${recipe.alpha}, batch ${recipe.batch}, lr ${recipe.lr}, thinking ${recipe.thinking ?? 'off'}`,
+    device: report.device,
+    steps: `${steps} of ${totalSteps ?? '?'}`,
+    estimated: cost(estimate?.seconds, estimate?.memoryBytes),
+    taken: cost(report.seconds, report.peakMemoryBytes),
+    checkpoints: checkpoints.map((step) => (step === resultStep ? `${step} (used)` : step)).join(', '),
+    folder: report.folder,
+  }).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  const every = Math.ceil(metrics.length / SHOWN_METRICS);
+  const validated = metrics.filter(({ validationLoss }) => validationLoss !== undefined);
+  const shown = validated.length > 2 ? validated : metrics.filter(({ step }) => step % every === 0 || step === steps);
+  const history = shown.map(({ step, loss, validationLoss }) => [
+    String(step),
+    loss.toFixed(4),
+    validationLoss?.toFixed(4) ?? '',
+  ]);
+  const sections = [
+    table(facts),
+    report.notices.join('\n'),
+    describeFindings(report),
+    history.length ? table([['STEP', 'LOSS', 'VALIDATION'], ...history]) : '',
+  ];
+  return printable(sections.filter(Boolean).join('\n\n'));
+}
+
+function describeRuns(runs: readonly RunSummary[]): string {
+  if (runs.length === 0) return 'There are no runs yet. Start one with "whetstone train".';
+  const rows = runs.map(({ run, name, status, created, model = '', data, error = '' }) => [
+    run,
+    excerpt(name, 30),
+    status,
+    created ? new Date(created).toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'short' }) : '',
+    model,
+    excerpt(data?.replace(/.*[/\\]/, '') ?? error, 60),
+  ]);
+  return table([['RUN', 'NAME', 'STATUS', 'STARTED', 'MODEL', 'DATA'], ...rows]);
+}
+
+export const runCommands: Commands = (program, session) => {
+  const { api } = session;
+  const runs = program.command('runs').description('list, show, stop, rename and delete training runs');
+  examples(runs, 'runs list', 'runs show RUN');
+  const list = runs
+    .command('list')
+    .description('list the runs, the newest first')
+    .action(async () => {
+      const result = await api.runs.list();
+      session.print(result, () => describeRuns(result.runs));
+    });
+  examples(list, 'runs list --json');
+  const show = runs
+    .command('show')
+    .description("show a run's settings, checkpoints and losses")
+    .argument('<run>')
+    .option('--csv', 'prints the metrics of every step instead')
+    .action(async (run: string, { csv }: { csv?: true }) => {
+      if (csv && !session.json) return void process.stdout.write(await api.runs.csv({ run }));
+      const report = await api.runs.show({ run });
+      session.print(report, () => describeRun(report));
+    });
+  examples(show, 'runs show RUN --json', 'runs show RUN --csv > metrics.csv');
+  const stop = runs
+    .command('stop')
+    .description('ask a run in another terminal or in the window to save and stop')
+    .argument('<run>')
+    .action(async (run: string) => {
+      const result = await api.runs.stop({ run });
+      session.print({ run, ...result }, () =>
+        result.wasRunning ? `${run} is saving and stopping.` : `${run} is not running.`,
+      );
+    });
+  examples(stop, 'runs stop RUN');
+  const finish = runs
+    .command('finish')
+    .description('stop a run and keep its best checkpoint so far as the result')
+    .argument('<run>')
+    .action(async (run: string) => {
+      await api.runs.finish({ run }, { signal: session.interrupted });
+      const { status, resultStep } = await api.runs.show({ run });
+      session.print({ run, status, resultStep }, () =>
+        resultStep === undefined
+          ? `${run} is stopped, and had saved nothing yet.`
+          : `${run} stands for step ${resultStep}.`,
+      );
+    });
+  examples(finish, 'runs finish RUN');
+  const result = runs
+    .command('result')
+    .description('compare a run that had a --goal with its base, on the rows that it held out')
+    .argument('<run>')
+    .action(async (run: string) => {
+      const outcome = await session.follow((call) => api.runs.result({ run }, call));
+      session.print(outcome, () => describeResult(outcome));
+    });
+  examples(result, 'runs result RUN');
+  const rename = runs
+    .command('rename')
+    .description('give a run another name; its id stays')
+    .argument('<run>')
+    .argument('<name>')
+    .action(async (run: string, name: string) => {
+      await api.runs.rename({ run, name });
+      session.print({ run, name: name.trim() }, () => `${run} is now called ${printable(name.trim())}.`);
+    });
+  examples(rename, 'runs rename RUN "Ticket sorter"');
+  const remove = runs
+    .command('delete')
+    .description('delete a run with its checkpoints')
+    .argument('<run>')
+    .action(async (run: string) => {
+      await api.runs.delete({ run });
+      session.print({ deleted: run }, () => `Deleted ${run}.`);
+    });
+  examples(remove, 'runs delete RUN');
+};

@@ -1,0 +1,79 @@
+import { stat } from 'node:fs/promises';
+import { z } from 'zod';
+import { mergeHabits, type Habits } from '../chat/habits.ts';
+import type { JobContext } from '../jobs/events.ts';
+import { resolveModel, type ResolvedModel } from '../models/resolve.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { EvalRequest, evaluateResolved, type Evaluation } from './evaluate.ts';
+import { compareRows, type Difference } from './statistics.ts';
+
+export const CompareRequest = EvalRequest.omit({ model: true }).extend({
+  models: z.array(z.string().min(1)).min(1).max(8),
+});
+
+export interface ComparedModel extends Evaluation {
+  readonly model: string;
+  /** The system prompt that it was given. */
+  readonly system?: string;
+  /** Against the first model, on the rows that both could take. */
+  readonly difference?: Difference;
+}
+
+export interface Comparison {
+  readonly models: ComparedModel[];
+}
+
+/** A base would lose to its tuned self merely for lack of the instruction, so it gets what the others agree on. */
+function agreedHabits(models: readonly ResolvedModel[]): Habits {
+  const agreed = <Key extends keyof Habits>(key: Key): Habits[Key] => {
+    const [only, other] = new Set(models.map(({ habits }) => habits[key]).filter((habit) => habit !== undefined));
+    return other === undefined ? only : undefined;
+  };
+  return { system: agreed('system'), thinking: agreed('thinking') };
+}
+
+/** The rows of `after` that `before` has too, each with that one's. */
+export function pairRows<Row extends { line: number }>(before: readonly Row[], after: readonly Row[]) {
+  // Several rows of a JSON list may stand on one line.
+  const waiting = new Map<number, Row[]>();
+  for (const row of before.toReversed()) waiting.set(row.line, (waiting.get(row.line) ?? []).concat(row));
+  return after.flatMap((row) => {
+    const partner = waiting.get(row.line)?.pop();
+    return partner ? [{ before: partner, after: row }] : [];
+  });
+}
+
+function differenceOf(first: Evaluation, other: Evaluation): Difference | undefined {
+  const pairs = pairRows(first.rows, other.rows);
+  if (pairs.length === 0) return undefined;
+  return compareRows(
+    pairs.map(({ before }) => before.reward),
+    pairs.map(({ after }) => after.reward),
+  );
+}
+
+export const naming = ({ signal, report }: JobContext, name: string): JobContext => ({
+  signal,
+  report: (event) => report(event.kind === 'progress' ? { ...event, label: `${name}: ${event.label}` } : event),
+});
+
+/** Scores each model on the same rows, one after the other. */
+export async function compareModels(
+  workspace: Workspace,
+  { models: names, ...request }: z.infer<typeof CompareRequest>,
+  context: JobContext,
+): Promise<Comparison> {
+  await stat(request.data);
+  // All of them first, so that a mistyped name costs no waiting.
+  const entrants: { name: string; model: ResolvedModel }[] = [];
+  for (const name of names) entrants.push({ name, model: await resolveModel(workspace, name, context) });
+  const agreed = agreedHabits(entrants.map(({ model }) => model));
+  const models: ComparedModel[] = [];
+  for (const { name, model } of entrants) {
+    const habits = mergeHabits(mergeHabits(agreed, model.habits), request);
+    const evaluation = await evaluateResolved(workspace, { ...model, habits }, request, naming(context, name));
+    const difference = models[0] && differenceOf(models[0], evaluation);
+    models.push({ model: name, system: habits.system, ...evaluation, difference });
+  }
+  return { models };
+}

@@ -1,0 +1,158 @@
+// How a run is judged on its held-out rows, for each thing that a user may want of it.
+import { z } from 'zod';
+import { RULES } from '../rewards/rules.ts';
+import { compareRows, estimateMean, estimateShare, mean, type Difference, type Estimate } from './statistics.ts';
+
+export const Goal = z.enum(['categories', 'fields', 'replies']);
+export type Goal = z.infer<typeof Goal>;
+
+const Attempt = z.object({ output: z.string(), cutOff: z.boolean(), loss: z.number().optional() });
+
+/** A held-out row, answered by both models under one instruction. */
+export const Trial = z.object({
+  line: z.number(),
+  prompt: z.string(),
+  reference: z.string(),
+  base: Attempt,
+  tuned: Attempt,
+});
+export type Trial = z.infer<typeof Trial>;
+
+const SIDES = ['base', 'tuned'] as const;
+type Side = (typeof SIDES)[number];
+type Both<Value> = Readonly<Record<Side, Value>>;
+
+const forBoth = <Value>(of: (side: Side) => Value): Both<Value> => ({ base: of('base'), tuned: of('tuned') });
+
+export interface Judgement {
+  /** Higher is better, except for the loss. */
+  readonly measure: 'accuracy' | 'fields right' | 'loss';
+  readonly scores: Both<Estimate>;
+  readonly difference: Difference;
+  /** For each category or field. */
+  readonly parts: (Both<Estimate> & { readonly name: string; readonly rows: number })[];
+  /** What always giving the commonest training answer scores, and the tuned model against that. */
+  readonly guessing?: { readonly answer: string; readonly score: Estimate; readonly difference: Difference };
+  /** The share of replies that met the limit on tokens. */
+  readonly cutOff: Both<number>;
+  /** Each row's score. */
+  readonly rows: (Trial & { readonly scores: Both<number> })[];
+}
+
+const isSame = (a: string, b: string): boolean => RULES.exact(a, b) === 1;
+
+/** An untuned model answers in sentences, so a reply that names one category and no other counts as choosing it. */
+export function namesCategory(output: string, reference: string, categories: readonly string[]): boolean {
+  if (isSame(output, reference)) return true;
+  const named = categories.filter((category) => RULES.contains(output, category));
+  // "not spam" holds "spam".
+  const longest = named.filter((one) => !named.some((other) => !isSame(one, other) && RULES.contains(other, one)));
+  return longest.length > 0 && longest.every((category) => isSame(category, reference));
+}
+
+/** The JSON object in a reply, whatever stands around it. */
+export function fieldsIn(reply: string): Map<string, string> {
+  try {
+    const json = reply.slice(reply.indexOf('{'), reply.lastIndexOf('}') + 1);
+    const entries = Object.entries(z.record(z.string(), z.json()).parse(JSON.parse(json)));
+    const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+    return new Map(entries.map(([name, value]) => [name, value === null ? '' : asText(value)]));
+  } catch {
+    return new Map();
+  }
+}
+
+function isFieldRight({ reference, ...answers }: Trial, side: Side, field: string): number {
+  const given = new Map([...fieldsIn(answers[side].output)].map(([name, value]) => [name.toLowerCase(), value]));
+  return Number(given.size > 0 && isSame(given.get(field.toLowerCase()) ?? '', fieldsIn(reference).get(field) ?? ''));
+}
+
+function partOf(name: string, trials: readonly Trial[], score: (trial: Trial, side: Side) => number) {
+  return { name, rows: trials.length, ...forBoth((side) => estimateShare(trials.map((trial) => score(trial, side)))) };
+}
+
+function summarise(
+  trials: readonly Trial[],
+  measure: Judgement['measure'],
+  score: (trial: Trial, side: Side) => number,
+) {
+  const rows = trials.map((trial) => ({ ...trial, scores: forBoth((side) => score(trial, side)) }));
+  const all = forBoth((side) => rows.map(({ scores }) => scores[side]));
+  const isLoss = measure === 'loss';
+  return {
+    measure,
+    scores: forBoth((side) => (isLoss ? estimateMean : estimateShare)(all[side])),
+    difference: isLoss ? compareRows(all.tuned, all.base) : compareRows(all.base, all.tuned),
+    cutOff: forBoth((side) => mean(trials.map((trial) => Number(trial[side].cutOff)))),
+    parts: [],
+    rows,
+  };
+}
+
+/** `trained` is the training rows' categories, the commonest first. */
+function judgeCategories(trials: readonly Trial[], trained: readonly string[]): Judgement {
+  const references = [...new Set(trials.map(({ reference }) => reference))].sort();
+  const present = references.filter((one, index) => references.findIndex((other) => isSame(one, other)) === index);
+  const categories = [...new Set([...trained, ...present])];
+  const score = (trial: Trial, side: Side) => Number(namesCategory(trial[side].output, trial.reference, categories));
+  const summary = summarise(trials, 'accuracy', score);
+  const [answer = ''] = categories;
+  const guessed = trials.map(({ reference }) => Number(isSame(answer, reference)));
+  const tuned = summary.rows.map(({ scores }) => scores.tuned);
+  const rowsOf = (name: string) => trials.filter(({ reference }) => isSame(name, reference));
+  return {
+    ...summary,
+    parts: present.map((name) => partOf(name, rowsOf(name), score)),
+    guessing: { answer, score: estimateShare(guessed), difference: compareRows(guessed, tuned) },
+  };
+}
+
+function judgeFields(trials: readonly Trial[]): Judgement {
+  const fieldsOf = ({ reference }: Trial): string[] => [...fieldsIn(reference).keys()];
+  const score = (trial: Trial, side: Side): number =>
+    fieldsOf(trial).length > 0
+      ? mean(fieldsOf(trial).map((field) => isFieldRight(trial, side, field)))
+      : RULES.exact(trial[side].output, trial.reference);
+  const parts = [...new Set(trials.flatMap(fieldsOf))].map((field) =>
+    partOf(
+      field,
+      trials.filter((trial) => fieldsOf(trial).includes(field)),
+      (trial, side) => isFieldRight(trial, side, field),
+    ),
+  );
+  return { ...summarise(trials, 'fields right', score), parts };
+}
+
+export function judge(goal: Goal, trials: readonly Trial[], trainedCategories: readonly string[]): Judgement {
+  if (goal === 'categories') return judgeCategories(trials, trainedCategories);
+  return goal === 'fields' ? judgeFields(trials) : summarise(trials, 'loss', (trial, side) => trial[side].loss ?? 0);
+}
+
+export interface Conclusion {
+  readonly improved: boolean;
+  readonly headline: string;
+  readonly detail: string;
+}
+
+export function conclude({ difference, guessing, rows }: Judgement): Conclusion {
+  const { verdict, betterRows, worseRows } = difference;
+  const tally = `On ${rows.length} rows that it was not trained on, it beat the base on ${betterRows} and lost on ${worseRows}.`;
+  if (verdict === 'worse') {
+    const detail = `${tally} Check the answers in the data, and train again with a lower learning rate.`;
+    return { improved: false, headline: 'The tuned model is worse than its base', detail };
+  }
+  const remedy = 'More examples, longer training or a larger model may help.';
+  if (verdict === 'unclear') {
+    const detail = `${tally} Chance could explain that. ${remedy}`;
+    return { improved: false, headline: 'The tuned model has not clearly improved', detail };
+  }
+  if (guessing && guessing.difference.verdict !== 'better') {
+    const detail = `${tally} But it is not clearly better than always answering "${guessing.answer}". ${remedy}`;
+    return { improved: false, headline: 'The tuned model does no better than guessing', detail };
+  }
+  return {
+    improved: true,
+    headline: 'The tuned model is better',
+    detail: `${tally} Chance is unlikely to explain that.`,
+  };
+}

@@ -1,0 +1,25 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import type { JobContext } from '../jobs/events.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { createRun } from './create-run.ts';
+import { inWorker } from './in-worker.ts';
+import type { Recipe } from './recipe.ts';
+import type { RunRecord } from './run-record.ts';
+import { readRun } from './run-store.ts';
+
+export type RunPlan = Pick<RunRecord, 'device' | 'rows' | 'heldOutRows' | 'totalSteps' | 'estimate' | 'notices'>;
+
+/** What the recipe would take, found by preparing it as a real run that is then thrown away. */
+export async function planRecipe(workspace: Workspace, recipe: Recipe, context: JobContext): Promise<RunPlan> {
+  const place = { id: 'estimate', folder: await mkdtemp(path.join(tmpdir(), 'whetstone-plan-')) };
+  try {
+    const { run } = await createRun(workspace, place, recipe, context);
+    await inWorker('plan', workspace, run, context);
+    const { device, rows, heldOutRows, totalSteps, estimate, notices } = (await readRun(place)).record;
+    return { device, rows, heldOutRows, totalSteps, estimate, notices };
+  } finally {
+    await rm(place.folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,72 @@
+import path from 'node:path';
+import { app, Menu, shell, type MenuItemConstructorOptions } from 'electron';
+import { defaultWorkspace } from '../api/helpers.ts';
+import type { FileKind, Screen } from '../api/shell-bridge.ts';
+import { chooseFile } from './dialogs.ts';
+import { mainWindow, tellPage } from './window.ts';
+
+const SCREENS: readonly (readonly [Screen, string])[] = [
+  ['wizard', 'Fine-Tune'],
+  ['runs', 'Runs'],
+  ['models', 'Models'],
+  ['chat', 'Chat'],
+  ['evaluate', 'Evaluate'],
+];
+
+const LINE = { type: 'separator' } as const;
+
+async function open(kind: FileKind): Promise<void> {
+  const file = await chooseFile(mainWindow().webContents, kind);
+  if (file) tellPage({ kind: 'open', path: file });
+}
+
+export function installMenu(): void {
+  const isMac = process.platform === 'darwin';
+  const template: MenuItemConstructorOptions[] = [
+    ...(isMac ? [{ role: 'appMenu' } as const] : []),
+    {
+      label: '&File',
+      submenu: [
+        { id: 'new', label: 'New Fine-Tune', accelerator: 'CmdOrCtrl+N', click: () => tellPage({ kind: 'new' }) },
+        { id: 'open', label: 'Open Examples…', accelerator: 'CmdOrCtrl+O', click: () => void open('data') },
+        { label: 'Import Model…', click: () => void open('model') },
+        LINE,
+        { label: 'Show Workspace Folder', click: () => void shell.openPath(defaultWorkspace().root) },
+        LINE,
+        { role: isMac ? 'close' : 'quit' },
+      ],
+    },
+    { role: 'editMenu' },
+    {
+      label: '&View',
+      submenu: [
+        ...SCREENS.map(([screen, label], index) => ({
+          id: screen,
+          label,
+          accelerator: `CmdOrCtrl+${index + 1}`,
+          click: () => tellPage({ kind: 'go', screen }),
+        })),
+        LINE,
+        { role: 'resetZoom' },
+        { role: 'zoomIn' },
+        { role: 'zoomOut' },
+        LINE,
+        { role: 'togglefullscreen' },
+        ...(app.isPackaged ? [] : ([{ role: 'reload' }, { role: 'toggleDevTools' }] as const)),
+      ],
+    },
+    { role: 'windowMenu' },
+    {
+      role: 'help',
+      submenu: [
+        {
+          label: 'Third-Party Notices',
+          enabled: app.isPackaged,
+          click: () => void shell.openPath(path.join(process.resourcesPath, 'THIRD-PARTY-NOTICES.txt')),
+        },
+        ...(isMac ? [] : [{ role: 'about' } as const]),
+      ],
+    },
+  ];
+  Menu.setApplicationMenu(Menu.buildFromTemplate(template));
+}

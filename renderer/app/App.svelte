@@ -1,0 +1,124 @@
+<script lang="ts">
+  import type { MenuCommand } from '../../electron/api/shell-bridge.ts';
+  import ChatScreen from '../chat/ChatScreen.svelte';
+  import { evaluation } from '../evaluate/evaluation.svelte.ts';
+  import EvaluateScreen from '../evaluate/EvaluateScreen.svelte';
+  import { importer } from '../models/importer.svelte.ts';
+  import ModelsScreen from '../models/ModelsScreen.svelte';
+  import RunScreen from '../runs/RunScreen.svelte';
+  import RunsScreen from '../runs/RunsScreen.svelte';
+  import { shell } from '../shared/connection.ts';
+  import { lab } from '../shared/lab.svelte.ts';
+  import { navigation } from '../shared/navigation.svelte.ts';
+  import Notice from '../shared/Notice.svelte';
+  import { wizard } from '../wizard/wizard.svelte.ts';
+  import WizardScreen from '../wizard/WizardScreen.svelte';
+  import Banners from './Banners.svelte';
+  import Sidebar from './Sidebar.svelte';
+
+  let dragging = $state(false);
+
+  /** A file goes to the screen that the user is on, if that can take it. */
+  function open(path: string): void {
+    if (/\.gguf$/i.test(path) || (navigation.screen === 'models' && !/\.(csv|tsv|xlsx|jsonl?|parquet)$/i.test(path))) {
+      navigation.go('models');
+      void importer.take(path);
+    } else if (navigation.screen === 'evaluate') void evaluation.source.open(path);
+    else {
+      navigation.go('wizard');
+      void wizard.open(path);
+    }
+  }
+
+  function drop(event: DragEvent): void {
+    dragging = false;
+    const file = event.dataTransfer?.files[0];
+    if (!file) return;
+    event.preventDefault();
+    if (shell) open(shell.pathOf(file));
+    else lab.failure = 'A browser does not say where a dropped file is; type its path instead.';
+  }
+
+  function dragOver(event: DragEvent): void {
+    dragging = event.dataTransfer?.types.includes('Files') ?? false;
+    if (dragging) event.preventDefault();
+  }
+
+  function obey(command: MenuCommand): void {
+    if (command.kind === 'open') return open(command.path);
+    if (command.kind === 'new') wizard.restart();
+    navigation.go(command.kind === 'go' ? command.screen : 'wizard', command.kind === 'go' ? command.run : undefined);
+  }
+
+  $effect(() => lab.keepFresh());
+  $effect(() => shell?.onCommand(obey));
+</script>
+
+<svelte:document
+  ondragover={dragOver}
+  ondrop={drop}
+  ondragleave={({ relatedTarget }) => (dragging &&= !!relatedTarget)}
+/>
+
+<div class={['app', { inset: shell?.hasInsetTitleBar, dragging }]}>
+  <Sidebar />
+  <main>
+    <Banners />
+    {#if lab.unreachable}
+      <div class="page"><Notice tone="bad" text={lab.unreachable} /></div>
+    {:else if lab.library && lab.overview}
+      {#if navigation.screen === 'wizard'}
+        <WizardScreen library={lab.library} samples={lab.overview.samples} />
+      {:else if navigation.screen === 'models'}
+        <ModelsScreen library={lab.library} />
+      {:else if navigation.screen === 'chat'}
+        <ChatScreen />
+      {:else if navigation.screen === 'evaluate'}
+        <EvaluateScreen />
+      {:else if navigation.run && lab.runs.some(({ run }) => run === navigation.run)}
+        {#key navigation.run}<RunScreen run={navigation.run} />{/key}
+      {:else}
+        <RunsScreen />
+      {/if}
+    {/if}
+  </main>
+</div>
+
+<style>
+  .app {
+    --title-bar: 0px;
+    display: grid;
+    grid-template-columns: 216px minmax(0, 1fr);
+    height: 100vh;
+  }
+
+  .inset {
+    --title-bar: 30px;
+  }
+
+  .inset::before {
+    content: '';
+    position: fixed;
+    inset: 0 0 auto;
+    height: var(--title-bar);
+    -webkit-app-region: drag;
+  }
+
+  .dragging::after {
+    content: '';
+    position: fixed;
+    inset: 6px;
+    z-index: 2;
+    border: 2px solid var(--accent);
+    border-radius: var(--card-radius);
+    background: color-mix(in srgb, var(--accent) 8%, transparent);
+    pointer-events: none;
+  }
+
+  main {
+    display: flex;
+    flex-direction: column;
+    min-height: 0;
+    padding-top: var(--title-bar);
+  }
+</style>

@@ -1,0 +1,114 @@
+<script lang="ts">
+  import Activity from '@lucide/svelte/icons/activity';
+  import Box from '@lucide/svelte/icons/box';
+  import MessageSquare from '@lucide/svelte/icons/message-square';
+  import Scale from '@lucide/svelte/icons/scale';
+  import Sparkles from '@lucide/svelte/icons/sparkles';
+  import { bytes } from '../shared/format.ts';
+  import { lab } from '../shared/lab.svelte.ts';
+  import { navigation } from '../shared/navigation.svelte.ts';
+  import ProgressLine from '../shared/ProgressLine.svelte';
+  import StatusBadge from '../shared/StatusBadge.svelte';
+
+  const PLACES = [
+    { screen: 'wizard', title: 'Fine-tune', Icon: Sparkles },
+    { screen: 'runs', title: 'Runs', Icon: Activity },
+    { screen: 'models', title: 'Models', Icon: Box },
+    { screen: 'chat', title: 'Chat', Icon: MessageSquare },
+    { screen: 'evaluate', title: 'Evaluate', Icon: Scale },
+  ] as const;
+  const RECENT_RUNS = 8;
+
+  const held = $derived(lab.memory?.claims.filter(({ waiting }) => !waiting) ?? []);
+  const heldBytes = $derived(held.reduce((total, claim) => total + claim.bytes, 0));
+</script>
+
+<nav aria-label="Whetstone">
+  <p class="row brand"><img src="/icon.svg" alt="" width="22" height="22" /><strong>Whetstone</strong></p>
+  <ul class="stack tight places">
+    {#each PLACES as { screen, title, Icon } (screen)}
+      <li>
+        <button
+          class="entry"
+          aria-current={navigation.screen === screen && !navigation.run && 'page'}
+          onclick={() => navigation.go(screen)}
+        >
+          <Icon />{title}
+        </button>
+      </li>
+    {/each}
+  </ul>
+
+  <div class="grow recent">
+    {#if lab.runs.length > 0}
+      <p id="recent-runs" class="quiet small">Recent runs</p>
+      <ul class="stack tight" aria-labelledby="recent-runs">
+        {#each lab.runs.slice(0, RECENT_RUNS) as { run, name, status } (run)}
+          <li>
+            <button
+              class="entry"
+              aria-current={navigation.run === run && 'page'}
+              onclick={() => navigation.go('runs', run)}
+            >
+              <span class="grow clipped" title={name}>{name}</span>
+              <span class="small"><StatusBadge {status} /></span>
+            </button>
+          </li>
+        {/each}
+      </ul>
+    {/if}
+  </div>
+
+  <div class="stack meters">
+    {#each lab.downloads as [name, { progress }] (name)}
+      {#if progress}<ProgressLine progress={{ ...progress, label: name }} />{/if}
+    {/each}
+    {#if lab.memory}
+      <div class="field" title={held.map((claim) => `${claim.label}: ${bytes(claim.bytes)}`).join('\n')}>
+        <p class="row small quiet">
+          <span class="grow">Memory</span>{heldBytes ? bytes(heldBytes) : '0'} of {bytes(lab.memory.budgetBytes)}
+        </p>
+        <progress aria-label="Memory that jobs hold" value={heldBytes} max={lab.memory.budgetBytes}></progress>
+      </div>
+    {/if}
+  </div>
+</nav>
+
+<style>
+  nav {
+    display: flex;
+    flex-direction: column;
+    gap: 14px;
+    min-height: 0;
+    padding: calc(16px + var(--title-bar)) 10px 16px;
+    border-right: 1px solid var(--line);
+    background: var(--sidebar);
+    user-select: none;
+  }
+
+  .brand,
+  .meters,
+  #recent-runs {
+    padding-inline: 9px;
+  }
+
+  .brand {
+    font-size: 14px;
+  }
+
+  .places :global(svg) {
+    width: 16px;
+    height: 16px;
+    color: var(--accent);
+  }
+
+  .recent {
+    margin: 0 -4px;
+    padding: 4px;
+    overflow-y: auto;
+  }
+
+  #recent-runs {
+    margin-bottom: 4px;
+  }
+</style>

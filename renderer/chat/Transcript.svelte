@@ -1,0 +1,120 @@
+<script lang="ts">
+  import MessageSquare from '@lucide/svelte/icons/message-square';
+  import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
+  import EmptyState from '../shared/EmptyState.svelte';
+  import { fileName } from '../shared/format.ts';
+  import { lab } from '../shared/lab.svelte.ts';
+  import Notice from '../shared/Notice.svelte';
+  import { chat } from './chat.svelte.ts';
+  import Markdown from './Markdown.svelte';
+
+  const NEAR_END = 60;
+
+  const { turns } = $derived(chat.conversation);
+
+  /** Follows a growing answer, unless the user has scrolled up to read. */
+  function followEnd(log: HTMLElement) {
+    let knownHeight = 0;
+    const observer = new ResizeObserver(() => {
+      if (log.scrollTop + log.clientHeight + NEAR_END >= knownHeight) log.scrollTop = log.scrollHeight;
+      knownHeight = log.scrollHeight;
+    });
+    for (const content of log.children) observer.observe(content);
+    return () => observer.disconnect();
+  }
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
+<div class="log" role="log" aria-label="Conversation" aria-busy={chat.job.running} tabindex="0" {@attach followEnd}>
+  <div class="stack turns">
+    {#each turns as { prompt, answers }, turn (turn)}
+      <p class="verbatim prompt"><span class="unseen">You: </span>{prompt}</p>
+      <div class="answers">
+        {#each answers as { model, text, reasoning, cutOff }, side (side)}
+          {const writing = $derived(chat.job.running && turn === turns.length - 1 && side === chat.writing)}
+          <article class="stack">
+            <p class="quiet small clipped">{fileName(lab.titleOf(model))}</p>
+            {#if reasoning}
+              <details class="quiet">
+                <summary>{writing && !text ? 'Thinking…' : 'Thinking'}</summary>
+                <p class="verbatim reasoning">{reasoning}</p>
+              </details>
+            {/if}
+            <Markdown {text} />
+            {#if writing && !text && !reasoning}<p class="quiet">{chat.job.progress?.label}…</p>{/if}
+            {#if cutOff}<p class="quiet small">Cut off. “Longest reply” in the settings allows more.</p>{/if}
+          </article>
+        {/each}
+      </div>
+    {:else}
+      <EmptyState
+        icon={MessageSquare}
+        title="Ask anything"
+        text="The model runs on this computer, and nothing leaves it."
+      />
+    {/each}
+    {#if chat.job.error}<Notice tone="bad" text={chat.job.error} />{/if}
+    {#if turns.length > 0 && !chat.job.running}
+      <p><button class="plain" onclick={() => chat.answerAgain()}><RotateCcw />Answer again</button></p>
+    {/if}
+  </div>
+</div>
+
+<style>
+  .log {
+    position: relative;
+    flex: 1;
+    overflow-y: auto;
+    outline-offset: -2px;
+  }
+
+  .turns {
+    gap: 16px;
+    max-width: 900px;
+    margin: auto;
+    padding: 20px 24px 4px;
+    font-size: 14px;
+  }
+
+  .prompt {
+    justify-self: end;
+    max-width: 80%;
+    padding: 7px 13px;
+    border-radius: 15px;
+    background: var(--accent-wash);
+  }
+
+  .answers {
+    display: grid;
+    grid-auto-columns: minmax(0, 1fr);
+    grid-auto-flow: column;
+    gap: 20px;
+  }
+
+  article {
+    gap: 4px;
+  }
+
+  article + article {
+    padding-left: 20px;
+    border-left: 1px solid var(--line);
+  }
+
+  details {
+    font-size: 13px;
+  }
+
+  summary {
+    font-weight: 500;
+  }
+
+  .reasoning {
+    padding-left: 12px;
+    border-left: 2px solid var(--line);
+  }
+
+  button {
+    margin-left: -8px;
+    font-size: 12px;
+  }
+</style>

@@ -1,0 +1,39 @@
+<script lang="ts">
+  import type { RunResult } from '../../electron/api/contract.ts';
+  import Paged from '../shared/Paged.svelte';
+  import ScoredText from '../shared/ScoredText.svelte';
+  import Table from '../shared/Table.svelte';
+
+  const { result }: { result: RunResult } = $props();
+
+  let onlyMistakes = $state(false);
+  const isScored = $derived(result.measure !== 'loss');
+  const rows = $derived(result.rows.filter(({ scores }) => !onlyMistakes || scores.tuned < 1));
+</script>
+
+{#if isScored}
+  <label class="row"><input type="checkbox" bind:checked={onlyMistakes} />Only the tuned model’s mistakes</label>
+{/if}
+<Paged items={rows}>
+  {#snippet children(shown)}
+    <Table label="Held-out rows" head={['Prompt', 'Wanted', 'Base model', 'Tuned model']} even>
+      {#each shown as row, index (index)}
+        <tr>
+          <td class="verbatim">{row.prompt}</td>
+          <td class="verbatim quiet">{row.reference}</td>
+          {#each ['base', 'tuned'] as const as side (side)}
+            <td>
+              <ScoredText
+                text={row[side].output}
+                cutOff={row[side].cutOff}
+                score={isScored ? row.scores[side] : undefined}
+              />
+            </td>
+          {/each}
+        </tr>
+      {:else}
+        <tr><td colspan="4" class="quiet">It made none.</td></tr>
+      {/each}
+    </Table>
+  {/snippet}
+</Paged>

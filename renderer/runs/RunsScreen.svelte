@@ -1,0 +1,70 @@
+<script lang="ts">
+  import Activity from '@lucide/svelte/icons/activity';
+  import Plus from '@lucide/svelte/icons/plus';
+  import Trash from '@lucide/svelte/icons/trash';
+  import type { RunSummary } from '../../electron/api/contract.ts';
+  import EmptyState from '../shared/EmptyState.svelte';
+  import { moment } from '../shared/format.ts';
+  import Heading from '../shared/Heading.svelte';
+  import { lab } from '../shared/lab.svelte.ts';
+  import { navigation } from '../shared/navigation.svelte.ts';
+  import StatusBadge from '../shared/StatusBadge.svelte';
+  import Table from '../shared/Table.svelte';
+  import { wizard } from '../wizard/wizard.svelte.ts';
+  import DeleteRun from './DeleteRun.svelte';
+
+  let doomed = $state<RunSummary>();
+
+  function begin(): void {
+    if (wizard.run) wizard.restart();
+    navigation.go('wizard');
+  }
+</script>
+
+<div class="page">
+  <Heading title="Runs" text="Those started in a terminal show here too.">
+    {#if lab.runs.length > 0}<button onclick={begin}><Plus />New fine-tune</button>{/if}
+  </Heading>
+  {#if lab.runs.length === 0}
+    <EmptyState icon={Activity} title="No runs yet" text="Each fine-tune appears here, with its curves and its result.">
+      <button class="primary" onclick={begin}>Start a fine-tune</button>
+    </EmptyState>
+  {:else}
+    <Table label="Runs">
+      {#snippet head()}
+        {#each ['Name', 'Status', 'Model', 'Started'] as title (title)}<th scope="col">{title}</th>{/each}
+        <th scope="col"><span class="unseen">Delete</span></th>
+      {/snippet}
+      {#each lab.runs as summary (summary.run)}
+        {const { run, name, status, model, created } = $derived(summary)}
+        <tr>
+          <th scope="row"><button class="link verbatim" onclick={() => navigation.go('runs', run)}>{name}</button></th>
+          <td><StatusBadge {status} /></td>
+          <td class="quiet">{model}</td>
+          <td class="quiet">{created ? moment(created) : ''}</td>
+          <td class="last">
+            <button class="plain" aria-label="Delete {name}" onclick={() => (doomed = summary)}><Trash /></button>
+          </td>
+        </tr>
+      {/each}
+    </Table>
+  {/if}
+</div>
+
+{#if doomed}<DeleteRun run={doomed.run} name={doomed.name} onClose={() => (doomed = undefined)} />{/if}
+
+<style>
+  th,
+  td {
+    vertical-align: middle;
+  }
+
+  .link {
+    text-align: left;
+  }
+
+  .last {
+    width: 0;
+    padding-block: 4px;
+  }
+</style>

@@ -1,0 +1,66 @@
+<script lang="ts">
+  import type { Estimate } from '../../electron/api/contract.ts';
+  import { percent } from './format.ts';
+
+  interface Props {
+    score: Estimate;
+    /** The value at the bar's end. */
+    most?: number;
+    write?: (value: number) => string;
+    muted?: boolean;
+  }
+
+  const { score, most = 1, write = percent, muted = false }: Props = $props();
+  const place = (value: number): string => `${(100 * value) / most}%`;
+</script>
+
+<div class="row">
+  <strong>{write(score.value)}</strong>
+  <div class="track grow" aria-hidden="true">
+    <span class={['value', { muted }]} style:width={place(score.value)}></span>
+    <span class="range" style:left={place(score.low)} style:width={place(score.high - score.low)}></span>
+  </div>
+  <span class="quiet small bounds">
+    <span class="unseen">likely range </span>{write(score.low)}–{write(score.high)}
+  </span>
+</div>
+
+<style>
+  strong {
+    min-width: 38px;
+  }
+
+  .track {
+    position: relative;
+    min-width: 50px;
+    height: 10px;
+    border-radius: 3px;
+    background: var(--line);
+  }
+
+  .track span {
+    position: absolute;
+  }
+
+  .value {
+    inset-block: 0;
+    border-radius: 3px;
+    background: var(--series-1);
+  }
+
+  .muted {
+    background: var(--edge);
+  }
+
+  .range {
+    inset-block: 2px;
+    border-inline: 1px solid var(--text);
+    background: linear-gradient(var(--text), var(--text)) center / 100% 1px no-repeat;
+  }
+
+  .bounds {
+    min-width: 72px;
+    text-align: right;
+    white-space: nowrap;
+  }
+</style>

@@ -1,0 +1,26 @@
+// The service words its messages for the command line. The window has other names for the same things.
+
+const FLAGS: Readonly<Record<string, string>> = {
+  '--max-length': '“Longest row”',
+  '--memory-limit': '“Memory limit”',
+  '--lr': 'learning rate',
+  '--rank': '“Rank”',
+  '--alpha': '“Alpha”',
+  '--batch': '“Batch”',
+  '--epochs': '“Epochs”',
+  '--validation': '“Validation share”',
+  '--hold-out': '“Held-out share”',
+  '--patience': '“Patience”',
+  '--seed': '“Seed”',
+  '--device cpu': 'the CPU as “Device”',
+  '--max-new-tokens': '“Longest reply”',
+  '--prompt-column and --answer-column': 'the menus above the columns',
+  '--encoding': '“Encoding”',
+  '--sheet': '“Sheet”',
+};
+
+export function forWindow(message: string): string {
+  return message
+    .replace(/ \("whetstone [^)]*\)|; "whetstone [^;]*(?=\.$)/g, '')
+    .replace(new RegExp(`(?<= |^)(?:${Object.keys(FLAGS).join('|')})(?![\\w-])`, 'g'), (flag) => FLAGS[flag] ?? flag);
+}

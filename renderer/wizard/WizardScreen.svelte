@@ -1,0 +1,120 @@
+<script lang="ts">
+  import Check from '@lucide/svelte/icons/check';
+  import type { Library, Overview } from '../../electron/api/contract.ts';
+  import RunScreen from '../runs/RunScreen.svelte';
+  import { lab } from '../shared/lab.svelte.ts';
+  import DataStep from './DataStep.svelte';
+  import GoalStep from './GoalStep.svelte';
+  import ModelStep from './ModelStep.svelte';
+  import ReviewStep from './ReviewStep.svelte';
+  import { STEPS, wizard, type Step } from './wizard.svelte.ts';
+
+  const { library, samples }: { library: Library; samples: Overview['samples'] } = $props();
+
+  const run = $derived(lab.runs.find((one) => one.run === wizard.run));
+  $effect(() => {
+    if (wizard.run && !run) wizard.restart();
+  });
+
+  function isOpen(step: Step): boolean {
+    if (step === 'Train') return run !== undefined;
+    if (step === 'Result') return run?.status === 'completed';
+    return !run && !wizard.launch.running && STEPS.indexOf(step) <= STEPS.indexOf(wizard.furthest);
+  }
+</script>
+
+<nav class="row" aria-label="Steps">
+  <ol class="row grow">
+    {#each STEPS as step, index (step)}
+      {const done = $derived(index < STEPS.indexOf(wizard.step))}
+      <li class="row">
+        <button
+          class="plain"
+          aria-current={step === wizard.step && 'step'}
+          disabled={step !== wizard.step && !isOpen(step)}
+          onclick={() => (wizard.step = step)}
+        >
+          <span class={['number', { done }]} aria-hidden="true">
+            {#if done}<Check />{:else}{index + 1}{/if}
+          </span>{step}
+        </button>
+      </li>
+    {/each}
+  </ol>
+  {#if run}<button onclick={() => wizard.restart()}>New fine-tune</button>{/if}
+</nav>
+
+{#if run}
+  <RunScreen
+    run={run.run}
+    bind:view={
+      () => (wizard.step === 'Result' ? 'result' : 'progress'),
+      (view) => (wizard.step = view === 'result' ? 'Result' : 'Train')
+    }
+    withoutTabs
+  />
+{:else if wizard.step === 'Goal'}
+  <GoalStep {library} {samples} />
+{:else if wizard.step === 'Model'}
+  <ModelStep {library} />
+{:else if wizard.step === 'Review' && wizard.recipe}
+  <ReviewStep recipe={wizard.recipe} />
+{:else}
+  <DataStep {samples} />
+{/if}
+
+<style>
+  nav {
+    padding: 10px max(21px, 50% - 507px);
+    border-bottom: 1px solid var(--line);
+  }
+
+  ol,
+  li {
+    gap: 2px;
+  }
+
+  li + li::before {
+    content: '';
+    width: clamp(4px, 100vw - 940px, 22px);
+    border-top: 1px solid var(--edge);
+  }
+
+  li button:disabled {
+    opacity: 1;
+    font-weight: 400;
+  }
+
+  .number {
+    display: grid;
+    place-items: center;
+    width: 19px;
+    height: 19px;
+    border: 1px solid var(--edge);
+    border-radius: 50%;
+    font-size: 11px;
+    line-height: 1;
+  }
+
+  .number :global(svg) {
+    width: 11px;
+    height: 11px;
+    stroke-width: 3;
+  }
+
+  .done {
+    border-color: transparent;
+    background: var(--accent-wash);
+    color: var(--accent);
+  }
+
+  li [aria-current='step'] {
+    color: var(--text);
+  }
+
+  [aria-current='step'] .number {
+    border-color: transparent;
+    background: var(--accent-fill);
+    color: #ffffff;
+  }
+</style>
