@@ -56,8 +56,8 @@ export const evalCommand: Commands = (program, session) => {
   const evaluate = program
     .command('eval')
     .description("score a model's replies against a file's, and measure its loss on them")
-    .option('--model <model>', `${MODEL_HELP}; repeat it to compare several`, (model, earlier: string[] = []) => [
-      ...earlier,
+    .option('--model <model>', `${MODEL_HELP}; repeat it to compare several`, (model, earlier?: string[]) => [
+      ...(earlier ?? []),
       model,
     ])
     .option('--data <file>', 'CSV, XLSX, JSON, JSONL, Parquet or text')

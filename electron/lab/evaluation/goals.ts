@@ -18,8 +18,7 @@ export const Trial = z.object({
 });
 export type Trial = z.infer<typeof Trial>;
 
-const SIDES = ['base', 'tuned'] as const;
-type Side = (typeof SIDES)[number];
+type Side = 'base' | 'tuned';
 type Both<Value> = Readonly<Record<Side, Value>>;
 
 const forBoth = <Value>(of: (side: Side) => Value): Both<Value> => ({ base: of('base'), tuned: of('tuned') });
