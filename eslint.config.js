@@ -18,7 +18,7 @@ const layer = (files, ...patterns) => ({
 });
 
 export default defineConfig(
-  globalIgnores(['dist', '.cache']),
+  globalIgnores(['dist', 'release', '.cache']),
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
