@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { defineConfig } from 'vitest/config';
 
@@ -9,13 +10,17 @@ function storesOf(name: string) {
   return { HF_HUB_CACHE: folder('hub'), OLLAMA_MODELS: folder('ollama'), LMSTUDIO_HOME: folder('lm-studio') };
 }
 
-const project = (name: string, folders: string, minutes: number) => ({
+/** ggml's threads spin while they wait, so files run side by side only with one thread each. */
+const project = (name: string, folders: string, minutes: number, filesAtOnce = 1) => ({
   // Node 20 has no `using` declarations.
   oxc: { target: 'node20' },
   test: {
     name,
     include: [`test/${folders}/**/*.test.ts`],
-    env: storesOf(name),
+    env: { ...storesOf(name), ...(filesAtOnce > 1 && { WHETSTONE_THREADS: '1' }) },
+    maxWorkers: filesAtOnce,
+    // Projects that differ in their workers must run one after the other.
+    sequence: { groupOrder: filesAtOnce > 1 ? 1 : 2 },
     setupFiles: ['test/support/setup.ts'],
     testTimeout: minutes * MINUTE,
     hookTimeout: minutes * MINUTE,
@@ -24,10 +29,8 @@ const project = (name: string, folders: string, minutes: number) => ({
 
 export default defineConfig({
   test: {
-    // ggml's threads spin while they wait, so two test files at once are slower than one.
-    fileParallelism: false,
     projects: [
-      project('standard', '{native,electron}', 4),
+      project('standard', '{native,electron}', 4, Math.min(4, availableParallelism())),
       project('app', 'app', 5),
       project('reference', 'reference', 30),
     ],

@@ -33,6 +33,13 @@ function libraryPaths(llama: Llama): LibraryPaths {
   return { base: find(/^(lib)?ggml-base\./), registry: find(/^(lib)?ggml\./), llama: find(/^(lib)?llama\./) };
 }
 
+function wantedThreads(): number | undefined {
+  const text = process.env.WHETSTONE_THREADS;
+  if (text && !/^[1-9]\d*$/.test(text))
+    throw new Error('WHETSTONE_THREADS must be a whole number from 1; correct or unset it.');
+  return text ? Number(text) : undefined;
+}
+
 async function load(useGpu: boolean): Promise<Runtime> {
   const llama = await getLlama({
     // Apple silicon has one build, which holds the CPU backend too.
@@ -43,7 +50,7 @@ async function load(useGpu: boolean): Promise<Runtime> {
     logLevel: LlamaLogLevel.error,
     logger: (_level, message) => process.stderr.write(`${message}\n`),
   });
-  const threads = Math.max(1, Math.min(llama.cpuMathCores, availableParallelism()));
+  const threads = Math.max(1, Math.min(wantedThreads() ?? llama.cpuMathCores, availableParallelism()));
   const [best] = usableInstructionSets(llama.systemInfo);
   let kernel: MatrixKernel | undefined;
   const matrixKernel = () => (kernel ??= best && MatrixKernel.create(best, threads));

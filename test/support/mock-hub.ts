@@ -33,10 +33,11 @@ export async function mockHub(repositories) {
             .map((entry) => ({ ...entry, ...hub.faults.entry })),
         ),
       );
-    const { corrupt, cutAt, ignoreRange } = hub.faults;
+    const { corrupt, cutAt, stallAt, ignoreRange } = hub.faults;
     const start = range && !ignoreRange ? Number(/\d+/.exec(range)[0]) : 0;
     const bytes = corrupt ? Buffer.from(files[file]).fill(1, 100, 101) : files[file];
     response.writeHead(start ? 206 : 200, { 'content-length': bytes.length - start });
+    if (stallAt) return response.write(bytes.subarray(start, stallAt));
     if (cutAt === undefined) return response.end(bytes.subarray(start));
     response.write(bytes.subarray(start, cutAt), () => setTimeout(() => response.destroy(), 50));
   });

@@ -1,3 +1,11 @@
+import { createService } from '../../electron/api/service.ts';
+
+/** Looks at a workspace from the test's own process, which saves starting the command. */
+export function runsIn(home) {
+  const { runs } = createService({ workspace: { root: home } }).api;
+  return { listRuns: () => runs.list(), showRun: (run) => runs.show({ run }) };
+}
+
 /** Runs a job of the API to its end. */
 export async function finished(job, onEvent = () => undefined) {
   const events = await job;

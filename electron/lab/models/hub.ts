@@ -1,4 +1,3 @@
-import { HubApiError, listFiles } from '@huggingface/hub';
 import { z } from 'zod';
 import { CATALOGUE, catalogueEntry } from './catalogue.ts';
 
@@ -50,6 +49,8 @@ export const unreachable = (): Error =>
   new Error(`${endpoint()} cannot be reached; check the network and try again, or import a model from disk.`);
 
 export async function listRepository(repository: string, signal: AbortSignal): Promise<HubFile[]> {
+  // Loaded here, so that other commands start sooner.
+  const { HubApiError, listFiles } = await import('@huggingface/hub');
   const entries: unknown[] = [];
   try {
     const request: typeof fetch = (url, init) =>

@@ -6,7 +6,7 @@ import { allLinearTargets } from '../../../native/model/adapter.ts';
 import type { Workload } from '../../../native/train/plan.ts';
 import { fitRun, type Room } from '../training/fit.ts';
 import { DEFAULT_RANK } from '../training/recipe.ts';
-import { configOf, type Layout } from './layout.ts';
+import { configOf, countBytes, type Layout } from './layout.ts';
 
 /** By memory alone. A model that the engine cannot load is `chat-only` at best. */
 export type Fit = 'trains' | 'tight' | 'chat-only' | 'too-large';
@@ -23,7 +23,7 @@ const RESERVED_BYTES = 3 * GIB;
 /** A worker before it loads a model. */
 const WORKER_BYTES = 300e6;
 /** A conversation's cache and llama.cpp's buffers. */
-const CHAT_BYTES = GIB;
+const CHAT_BYTES = GIB / 2;
 const ROW_TOKENS = { short: 256, typical: 512 };
 /** The part of the room that a typical run may take and still leave some for longer rows. */
 const COMFORTABLE_SHARE = 0.8;
@@ -31,7 +31,7 @@ const MAC_GIGABYTES = [8, 16, 24, 32, 48, 64, 96];
 
 export const mac = (gigabytes: number): Machine => ({ memoryBytes: gigabytes * GIB, gpu: 'apple' });
 
-/** Guessed without native code, from the drivers that are installed. */
+/** A card is guessed without native code, from NVIDIA's driver or that of Linux under Windows. */
 export function thisMachine(): Machine {
   const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   if (process.platform === 'darwin') return { memoryBytes, gpu: process.arch === 'arm64' ? 'apple' : 'none' };
@@ -53,8 +53,7 @@ function roomOn({ memoryBytes, gpu }: Machine, share = 1): Room {
   };
 }
 
-/** Whether a run at the default rank is accepted, on rows of this length that are trained throughout. */
-export function canTrain({ dimensions, tensors }: Layout, rowTokens: number, machine: Machine, share = 1): boolean {
+function askPlanner({ dimensions, tensors }: Layout, rowTokens: number, machine: Machine, share: number): boolean {
   const config = configOf(dimensions);
   const blanks = tensors.map((tensor) => [tensor.name, { ...tensor, readRows: () => new Uint8Array() }] as const);
   const workload: Workload = {
@@ -74,6 +73,17 @@ export function canTrain({ dimensions, tensors }: Layout, rowTokens: number, mac
   } catch {
     return false;
   }
+}
+
+/** The window asks for the list again and again, and the planner takes some milliseconds an answer. */
+const answers = new Map<string, boolean>();
+
+/** Whether a run at the default rank is accepted, on rows of this length that are trained throughout. */
+export function canTrain(layout: Layout, rowTokens: number, machine: Machine, share = 1): boolean {
+  const question = JSON.stringify([layout.dimensions, countBytes(layout.tensors), rowTokens, machine, share]);
+  const answer = answers.get(question) ?? askPlanner(layout, rowTokens, machine, share);
+  answers.set(question, answer);
+  return answer;
 }
 
 export function fitOf({ bytes, layout }: { bytes: number; layout?: Layout }, machine: Machine): Fit {

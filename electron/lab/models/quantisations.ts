@@ -22,9 +22,6 @@ export const DEFAULT_QUANTISATION = 'q8_0' satisfies Quantisation;
 
 const NAMES = Object.keys(QUANTISATIONS) as Quantisation[];
 
-export const quantisationWithFileType = (fileType: unknown): Quantisation | undefined =>
-  NAMES.find((name) => QUANTISATIONS[name].fileType === fileType);
-
 export function parseQuantisation(text: string): Quantisation {
   const found = NAMES.find((name) => name === text.toLowerCase());
   if (!found) throw new UsageError(`A model cannot be converted to "${text}"; choose one of ${NAMES.join(', ')}.`);

@@ -44,7 +44,8 @@ export function summarise(weights: Weights, bytes: number): Summary {
   const tensors = [...weights.tensors.values()].map(({ name, type, shape }) => ({ name, type, shape }));
   const obstacle = whyNotTrainable(weights);
   const fileType: string | undefined = GGMLFileQuantizationType[Number(metadata['general.file_type'])];
-  const embeds = metadata[`${architecture}.attention.causal`] === false || metadata[`${architecture}.pooling_type`];
+  const embeds =
+    metadata[`${architecture}.attention.causal`] === false || Number(metadata[`${architecture}.pooling_type`]) > 0;
   return {
     architecture,
     quant: fileType?.toLowerCase() ?? 'other',

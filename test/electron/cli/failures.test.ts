@@ -6,10 +6,12 @@ import { tensorInMemory } from '../../../native/ggml/tensor-source.ts';
 import { whetstoneIn } from '../../support/command.js';
 import { COLOURS, dataFile } from '../../support/lessons.ts';
 import { bytesOfPieces, scratchFile, scratchFolder } from '../../support/scratch.ts';
+import { runsIn } from '../../support/service.ts';
 import { tinyGguf } from '../../support/tiny-models.ts';
 
 const home = scratchFolder();
 const { json, run } = whetstoneIn(home);
+const { listRuns, showRun } = runsIn(home);
 const [model, data] = [await tinyGguf(), dataFile(COLOURS)];
 const bytes = readFileSync(model);
 const oneTensor = tensorInMemory({ name: 't', type: 'f32', shape: [1] }, new Uint8Array(4));
@@ -51,7 +53,7 @@ test.each([
   const { code, stdout, stderr } = await run(...words, '--json');
   expect([code, JSON.parse(stdout)]).toEqual([status, { error: { message: expect.stringMatching(message) } }]);
   expect(stderr).not.toMatch(/^\s+at /m);
-  expect(await json('runs', 'list')).toEqual({ runs: [] });
+  expect(await listRuns()).toEqual({ runs: [] });
 });
 
 test('without --json a failure goes to standard error, and help shows examples', async () => {
@@ -73,7 +75,7 @@ test('weights that are not numbers, and a run that diverges, are told apart', as
   );
   const { code, stderr } = await run(...train({ lr: 1e30, steps: 20, 'checkpoint-every': 1 }));
   expect([code, stderr]).toEqual([1, expect.stringMatching(/training has diverged; start again with a --lr below/)]);
-  const { status, metrics, checkpoints } = await json('runs', 'show', (await json('runs', 'list')).runs[0].run);
+  const { status, metrics, checkpoints } = await showRun((await listRuns()).runs[0].run);
   expect([status, checkpoints.length > 0, metrics.every(({ loss }) => Number.isFinite(loss))]).toEqual([
     'failed',
     true,

@@ -6,9 +6,11 @@ import { expect, test } from 'vitest';
 import { BIN, start, whetstoneIn } from '../../support/command.js';
 import { dataFile, remainders } from '../../support/lessons.ts';
 import { scratchFolder } from '../../support/scratch.ts';
+import { runsIn } from '../../support/service.ts';
 import { tinyGguf } from '../../support/tiny-models.ts';
 
-const whetstone = whetstoneIn(scratchFolder());
+const home = scratchFolder();
+const [whetstone, { showRun }] = [whetstoneIn(home), runsIn(home)];
 const model = await tinyGguf({ quant: 'q8_0' });
 const STEPS = 60;
 const trainOn = (data) => [
@@ -18,7 +20,7 @@ const trainOn = (data) => [
 
 /** All that must not depend on whether the run was interrupted. */
 async function outcomeOf(run) {
-  const { status, best, metrics, folder } = await whetstone.json('runs', 'show', run);
+  const { status, best, metrics, folder } = await showRun(run);
   const adapter = readFileSync(path.join(folder, 'checkpoints', `step-${STEPS}`, 'adapter.gguf')).toString('base64');
   return {
     status,
@@ -41,7 +43,7 @@ async function midway() {
 }
 
 async function expectExactResume(run, status) {
-  expect((await whetstone.json('runs', 'show', run)).status).toBe(status);
+  expect((await showRun(run)).status).toBe(status);
   const resumed = await whetstone.json('train', '--resume', run);
   expect(await outcomeOf(run)).toEqual(undisturbed);
   return resumed;
@@ -60,7 +62,7 @@ test('so does resuming after kill -9, with a torn line of metrics and a damaged 
   const { running, run } = await midway();
   running.signalGroup('SIGKILL');
   await running.ended;
-  const { folder, checkpoints } = await whetstone.json('runs', 'show', run);
+  const { folder, checkpoints } = await showRun(run);
   appendFileSync(path.join(folder, 'metrics.jsonl'), '{"step": 9');
   const latest = path.join(folder, 'checkpoints', `step-${checkpoints.at(-1)}`, 'optimiser.gguf');
   writeFileSync(latest, readFileSync(latest).fill(1, 5000, 5001));
@@ -89,11 +91,11 @@ test('a disk that takes no checkpoint ends in one sentence, and loses none of th
   const { running, run } = await midway();
   running.signalGroup('SIGINT');
   await running.ended;
-  const { checkpoints } = await whetstone.json('runs', 'show', run);
+  const { checkpoints } = await showRun(run);
   const limited = ['-c', 'ulimit -f 100; exec "$@"', 'sh', process.execPath, BIN, 'train', '--resume', run, '--json'];
   const { code, stdout } = await start('sh', limited, { env: whetstone.env }).ended;
   expect([code, JSON.parse(stdout).error.message]).toEqual([1, expect.stringMatching(`^The disk .*--resume ${run}`)]);
-  expect((await whetstone.json('runs', 'show', run)).checkpoints).toEqual(checkpoints);
+  expect((await showRun(run)).checkpoints).toEqual(checkpoints);
   await expectExactResume(run, 'failed');
 });
 
@@ -107,7 +109,7 @@ test('another terminal can stop a run', async () => {
 test('resuming makes up for a validation that a stop cut short', async () => {
   const settings = [...trainOn(dataFile(remainders(1500))), '--validation', 0.9, '--steps', 3, '--validate-every', 2];
   const lossesOf = async (run) =>
-    (await whetstone.json('runs', 'show', run)).metrics.map(({ loss, validationLoss }) => [loss, validationLoss]);
+    (await showRun(run)).metrics.map(({ loss, validationLoss }) => [loss, validationLoss]);
   const expected = await lossesOf((await whetstone.json(...settings)).run);
   const running = whetstone.start(...settings);
   const [, run] = await running.printed(/Run (\S+)\.[^]*step 1\//);

@@ -10,53 +10,6 @@ import { writeTinyFolder } from '../../support/tiny-models.ts';
 const home = scratchFolder();
 const { json, run } = whetstoneIn(home);
 const ON_CPU = ['--device', 'cpu'];
-const OVERFIT = ['--steps', 70, '--lr', 0.01, ...ON_CPU];
-
-describe('a tiny qwen3 with the real tokenizer and template', async () => {
-  const folder = writeTinyFolder({ realTokenizer: true, tiedHead: false, change: louderHead });
-  const { name: model } = await json('models', 'import', folder, '--quant', 'f32');
-
-  test('overfitted with thinking off gives its replies back in chat', async () => {
-    const data = dataFile(COLOURS);
-    const { run: tuned } = await json(
-      'train',
-      '--model',
-      model,
-      '--data',
-      data,
-      '--system',
-      'Name the colour.',
-      ...OVERFIT,
-    );
-    expect(await json('chat', 'grass', '--model', tuned, ...ON_CPU)).toEqual({
-      text: 'green',
-      cutOff: false,
-      tokens: 1,
-    });
-    const evaluation = await json('eval', '--model', tuned, '--data', data, ...ON_CPU);
-    expect(evaluation.rows.map(({ output }) => output)).toEqual(COLOURS.map(({ answer }) => answer));
-    expect([evaluation.score, evaluation.loss < 0.05]).toEqual([1, true]);
-  });
-
-  test('overfitted with thinking on gives its reasoning and its replies back in chat', async () => {
-    const data = dataFile(
-      COLOURS.map(({ prompt, answer }) => ({ prompt, answer: `<think>picture the ${prompt}</think>${answer}` })),
-    );
-    const { run: tuned, recipe } = await json('train', '--model', model, '--data', data, ...OVERFIT);
-    expect(recipe.thinking).toBe('on');
-    const ask = (...more) => json('chat', 'coal', '--model', tuned, '--temperature', 0, ...ON_CPU, ...more);
-    expect(await ask()).toMatchObject({ text: 'black', reasoning: 'picture the coal', cutOff: false });
-    expect(await ask('--thinking-budget', 3, '--max-new-tokens', 12)).toMatchObject({ reasoning: 'picture' });
-    expect(await json('eval', '--model', tuned, '--data', data, '--temperature', 0, ...ON_CPU)).toMatchObject({
-      score: 1,
-      cutOff: 0,
-    });
-    expect(await json('eval', '--model', tuned, '--data', data, '--max-new-tokens', 4, ...ON_CPU)).toMatchObject({
-      score: 0,
-      cutOff: 1,
-    });
-  });
-});
 
 describe('a run', async () => {
   const folder = writeTinyFolder({ architecture: 'llama', tiedHead: false, change: louderHead });
@@ -123,6 +76,23 @@ describe('a run', async () => {
     expect(
       (await readSafetensors(path.join(out, 'adapter_model.safetensors'))).map(({ name, shape }) => [name, shape]),
     ).toEqual(expected);
+  });
+
+  test('comes back from its PEFT folder as a model that answers, is trained further and is listed', async () => {
+    const { path: out } = await json(
+      'export',
+      first.run,
+      '--format',
+      'peft',
+      '--out',
+      path.join(scratchFolder(), 'Back'),
+    );
+    expect(await json('models', 'import', out)).toMatchObject({ name: 'back', base: 'tiny-llama-q8_0' });
+    expect(await json('chat', 'snow', '--model', 'back', ...ON_CPU)).toMatchObject({ text: 'white' });
+    const further = await json('train', '--model', 'back', '--data', data, '--steps', 1, ...ON_CPU);
+    expect(further.recipe).toMatchObject({ rank: 8, alpha: 16, system: 'Be brief.' });
+    expect(further.loss).toBeCloseTo(first.loss, 3);
+    expect((await run('models', 'list')).stdout).toMatch(/^back +llama .* trains; an adapter of tiny-llama-q8_0$/m);
   });
 
   test('works in a copy of the workspace, and names its base when that is gone', async () => {

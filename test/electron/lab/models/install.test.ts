@@ -2,22 +2,26 @@ import { existsSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { importModel, pullModel } from '../../../../electron/lab/models/install.ts';
+import { describeLibrary, importFromDisk } from '../../../../electron/lab/models/library.ts';
 import { removeModel } from '../../../../electron/lab/models/remove.ts';
 import { listModels } from '../../../../electron/lab/models/store.ts';
+import { encodeAdapter } from '../../../../native/model/adapter-gguf.ts';
+import { randomAdapter } from '../../../../native/model/random-model.ts';
+import { tinyConfig } from '../../../support/engine.ts';
 import { mockHub } from '../../../support/mock-hub.ts';
-import { recordingContext, scratchFolder } from '../../../support/scratch.ts';
+import { filesOf } from '../../../support/other-programs.ts';
+import { bytesOfPieces, recordingContext, scratchFile, scratchFolder } from '../../../support/scratch.ts';
 import { tinyGguf, writeTinyFolder } from '../../../support/tiny-models.ts';
 
 const ggufFile = await tinyGguf({ quant: 'q8_0' });
 const gguf = readFileSync(ggufFile);
-const filesOf = (folder) =>
-  Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(path.join(folder, name))]));
 const repositories = {
   'maker/Tiny-GGUF': {
     'Tiny-Q8_0.gguf': gguf,
     'Tiny-Q4_K_M.gguf': Buffer.concat([gguf, Buffer.alloc(32)]),
     'mmproj-Q8_0.gguf': Buffer.alloc(9),
   },
+  'Qwen/Qwen3-4B-GGUF': { 'Qwen3-4B-Q8_0.gguf': gguf },
   'maker/Tiny': filesOf(writeTinyFolder({ shards: 2, type: 'bf16' })),
   'maker/Other': filesOf(writeTinyFolder({ settings: { model_type: 'gemma3' } })),
 };
@@ -67,6 +71,39 @@ test.each([{}, { ignoreRange: true }])(
   },
 );
 
+/** A pull that has 5,000 bytes and waits for more. */
+async function stalledPull(name) {
+  hub.faults = { stallAt: 5000 };
+  const stopper = new AbortController();
+  const context = recordingContext(stopper.signal);
+  const ended = pull(name, context).catch((error) => error);
+  await vi.waitUntil(() => context.events.some(({ done }) => done === 5000), { timeout: 60_000 });
+  hub.faults = {};
+  return () => (stopper.abort(), ended);
+}
+
+const disk = async () => (await describeLibrary(workspace)).disk;
+
+test('a cancelled download shows in the use of the disk, and is continued', async () => {
+  const cancel = await stalledPull('maker/Tiny-GGUF');
+  expect((await cancel()).name).toBe('AbortError');
+  expect(await disk()).toMatchObject({ modelBytes: 0, unfinished: [{ name: 'maker/Tiny-GGUF', bytes: 5000 }] });
+  expect(readFileSync((await pull('maker/Tiny-GGUF')).path).equals(gguf)).toBe(true);
+  expect(downloads().at(-1).range).toBe('bytes=5000-');
+  const { modelBytes, unfinished } = await disk();
+  expect([Math.round(modelBytes / gguf.length), unfinished]).toEqual([1, []]);
+});
+
+test('an unfinished download is discarded by its name, but not while it goes on', async () => {
+  const cancel = await stalledPull('qwen3-4b');
+  await expect(removeModel(workspace, 'Qwen/Qwen3-4B-GGUF')).rejects.toThrow('is being downloaded now');
+  expect((await disk()).unfinished).toEqual([]);
+  await cancel();
+  expect(await removeModel(workspace, 'qwen3-4b')).toMatchObject({ removed: 'Qwen/Qwen3-4B-GGUF' });
+  expect(readdirSync(path.join(workspace.root, 'downloads'))).toEqual(['.lock']);
+  await expect(removeModel(workspace, 'qwen3-4b')).rejects.toThrow('has no model "qwen3-4b"');
+});
+
 test('a file with the wrong hash is discarded', async () => {
   hub.faults = { corrupt: true };
   await expect(pull('maker/Tiny-GGUF')).rejects.toThrow('arrived damaged');
@@ -84,6 +121,18 @@ test('a model too large for the disk, or of another architecture, is refused bef
   hub.faults = { entry: { size: 1e15 } };
   await expect(pull('maker/Tiny-GGUF')).rejects.toThrow(/needs .* of disk and .* free/);
   expect(downloads().filter(({ file }) => !file.endsWith('.json'))).toEqual([]);
+  expect((await disk()).unfinished).toEqual([]);
+});
+
+test("an adapter's base is downloaded as its makers' GGUF, or taken from the workspace in any quantisation", async () => {
+  const adapterOf = (repository) => {
+    const keys = { 'general.base_model.0.repo_url': `https://huggingface.co/${repository}` };
+    return scratchFile('a.gguf', bytesOfPieces(encodeAdapter(randomAdapter(tinyConfig('qwen3'), 2), keys)));
+  };
+  const baseOf = async (name) => (await importFromDisk(workspace, { path: adapterOf(name) }, recordingContext())).base;
+  expect(await baseOf('Qwen/Qwen3-4B')).toBe('qwen3-4b-q8_0');
+  await pull('maker/Tiny-GGUF:Q4_K_M');
+  expect(await baseOf('maker/Tiny-GGUF')).toBe('tiny-q4_k_m');
 });
 
 test('when the Hub refuses Qwen, SmolLM2 is offered', () =>
