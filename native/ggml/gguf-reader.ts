@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { gguf } from '@huggingface/gguf';
+import { at } from '../numbers.ts';
+import { VALUE_TYPES, type EncodedValue } from './gguf-writer.ts';
 import { cutOff, readBytes, tensorInFile, type TensorSource } from './tensor-source.ts';
 import { blockLength, byteSize, typeWithId } from './tensor-types.ts';
 
@@ -27,7 +29,7 @@ export function shardNames(file: string): string[] {
 export const isGguf = async (file: string): Promise<boolean> =>
   (await stat(file)).size >= 4 && Buffer.from(readBytes(file, 0, 4)).toString('latin1') === 'GGUF';
 
-async function readShard(file: string): Promise<{ metadata: Weights['metadata']; tensors: TensorSource[] }> {
+async function readShard(file: string) {
   if (!(await isGguf(file))) {
     throw new Error(`${file} is not a GGUF file; give a .gguf file or a Hugging Face folder, or download it again.`);
   }
@@ -47,7 +49,7 @@ async function readShard(file: string): Promise<{ metadata: Weights['metadata'];
     if (start + byteSize(type, shape) > size) throw cutOff(file);
     return tensorInFile({ name, type, shape }, file, start);
   });
-  return { metadata: { ...header.metadata }, tensors };
+  return { metadata: { ...header.metadata }, tensors, metadataEnd: header.tensorInfoByteRange[0] };
 }
 
 /** Reads the header, and checks that the file holds all that the header promises. */
@@ -58,4 +60,31 @@ export async function readGguf(file: string): Promise<Weights> {
   const shards = await Promise.all(names.map(readShard));
   const tensors = new Map(shards.flatMap((shard) => shard.tensors).map((tensor) => [tensor.name, tensor]));
   return { label: file, metadata: shards[0]?.metadata ?? {}, tensors };
+}
+
+/** Where the first key begins, after the magic, the version and two counts. */
+const METADATA_START = 24;
+// source: gguf_type in gguf.h. Strings and arrays give their own lengths.
+const VALUE_BYTES = [1, 1, 2, 2, 4, 4, 4, 1, 0, 0, 8, 8, 8];
+
+/** Every key's value as it is stored, for copying. Parsing would lose its type, and a token's leading byte order mark. */
+export async function readEncodedMetadata(file: string): Promise<Record<string, EncodedValue>> {
+  const first = at(shardNames(file), 0);
+  const bytes = Buffer.from(readBytes(first, 0, (await readShard(first)).metadataEnd).buffer);
+  const countAt = (offset: number): number => Number(bytes.readBigUInt64LE(offset));
+  const endOf = (type: number, start: number): number => {
+    if (type === VALUE_TYPES.string) return start + 8 + countAt(start);
+    if (type !== VALUE_TYPES.array) return start + at(VALUE_BYTES, type);
+    let end = start + 12;
+    for (let left = countAt(start + 4); left > 0; left--) end = endOf(bytes.readUInt32LE(start), end);
+    return end;
+  };
+  const entries: [string, EncodedValue][] = [];
+  for (let start = METADATA_START; start < bytes.length;) {
+    const keyEnd = endOf(VALUE_TYPES.string, start);
+    const end = endOf(bytes.readUInt32LE(keyEnd), keyEnd + 4);
+    entries.push([bytes.toString('utf8', start + 8, keyEnd), { encoded: bytes.subarray(keyEnd, end) }]);
+    start = end;
+  }
+  return Object.fromEntries(entries);
 }

@@ -4,13 +4,19 @@ import { slices, type TensorSource } from './tensor-source.ts';
 import { byteSize, typeId } from './tensor-types.ts';
 
 /** A bare number is written as an unsigned 32-bit integer; llama.cpp ignores a key of the wrong type. */
-export type GgufValue = string | boolean | number | { readonly float: number } | readonly string[] | Int32Array;
+export type GgufValue =
+  string | boolean | number | { readonly float: number } | readonly string[] | Int32Array | EncodedValue;
+
+/** A value's type and content, as another GGUF file stores them. */
+export interface EncodedValue {
+  readonly encoded: Uint8Array;
+}
 
 export type GgufMetadata = Readonly<Record<string, GgufValue | undefined>>;
 
 const VERSION = 3;
 const ALIGNMENT = 32;
-const VALUE_TYPES = { uint32: 4, int32: 5, float32: 6, bool: 7, string: 8, array: 9 };
+export const VALUE_TYPES = { uint32: 4, int32: 5, float32: 6, bool: 7, string: 8, array: 9 };
 
 const uint32 = (...values: number[]): Uint8Array => bytesOf(Uint32Array.from(values));
 const uint64 = (...values: number[]): Uint8Array => bytesOf(BigUint64Array.from(values, BigInt));
@@ -31,6 +37,7 @@ function encodeValue(value: GgufValue): Uint8Array[] {
   if (typeof value === 'string') return [uint32(VALUE_TYPES.string), strings([value])];
   if (typeof value === 'boolean') return [uint32(VALUE_TYPES.bool), Uint8Array.of(Number(value))];
   if (typeof value === 'number') return [uint32(VALUE_TYPES.uint32, value)];
+  if ('encoded' in value) return [value.encoded];
   if ('float' in value) return [uint32(VALUE_TYPES.float32), bytesOf(Float32Array.of(value.float))];
   const [type, content] =
     value instanceof Int32Array ? [VALUE_TYPES.int32, bytesOf(value)] : [VALUE_TYPES.string, strings(value)];

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { exportPeft } from '../../electron/lab/models/peft-task.ts';
+import { exportPeft } from '../../electron/lab/export/peft-task.ts';
 import { readSafetensors } from '../../electron/lab/models/safetensors.ts';
 import { dequantise } from '../../native/ggml/quantise.ts';
 import { readWhole } from '../../native/ggml/tensor-source.ts';

@@ -56,6 +56,25 @@ def template_tokens(folder, conversations):
     ]
 
 
+def rendered_prompts(folder, conversations):
+    """The text and the tokens that the model would read before each reply."""
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    texts = [
+        tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
+        for messages in conversations
+    ]
+    return [{"text": text, "tokens": tokenizer(text).input_ids} for text in texts]
+
+
+@torch.no_grad()
+def logit_error(folder, base, adapter, tokens):
+    """How far a fused folder's logits are from PEFT's, and how far the base's are, relative to their size."""
+    fused, loading = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
+    logits = [model(torch.tensor([tokens])).logits for model in (load(base, adapter), fused, load(base))]
+    errors = [((other - logits[0]).norm() / logits[0].norm()).item() for other in logits[1:]]
+    return {"fused": errors[0], "base": errors[1], "problems": [str(item) for items in loading.values() for item in items]}
+
+
 @torch.no_grad()
 def answers(folder, adapter, prompts):
     model, tokenizer = load(folder, adapter).eval(), AutoTokenizer.from_pretrained(folder)
@@ -78,5 +97,5 @@ def adamw(parameters, gradients, rate, decay):
     return parameter.tolist()
 
 
-JOBS = {job.__name__: job for job in (gradients, confident_states, template_tokens, answers, adamw)}
+JOBS = {job.__name__: job for job in (gradients, confident_states, template_tokens, rendered_prompts, logit_error, answers, adamw)}
 print(json.dumps(JOBS[sys.argv[1]](**json.load(sys.stdin))))

@@ -10,7 +10,7 @@ import { readConfig, type ModelConfig } from '../../../native/model/config.ts';
 import { createAtomically, writeAtomically } from '../workspace/files.ts';
 import { writeRecord } from '../workspace/records.ts';
 import { originalWeights } from '../models/catalogue.ts';
-import { hfName, hfOutputOrder } from '../models/convert/hf-names.ts';
+import { HABITS_FILE, hfName, hfOutputOrder } from '../models/convert/hf-names.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import { encodeSafetensors } from '../models/safetensors.ts';
 
@@ -62,6 +62,6 @@ export async function exportPeft({ model, out }: { model: ResolvedModel & { adap
     const tensors = factors.flatMap((pair) => peftTensors(config, pair));
     await writeAtomically(path.join(folder, 'adapter_model.safetensors'), encodeSafetensors(tensors));
     await writeAtomically(path.join(folder, 'adapter_config.json'), `${JSON.stringify(settings, null, 2)}\n`);
-    await writeRecord(path.join(folder, 'whetstone.json'), { checkpoint: model.checkpoint, ...model.habits });
+    await writeRecord(path.join(folder, HABITS_FILE), { checkpoint: model.checkpoint, ...model.habits });
   });
 }

@@ -1,3 +1,7 @@
 export const EXPORT_TASKS = {
+  exportGguf: async () => (await import('./gguf-task.ts')).exportGguf,
+  exportOllama: async () => (await import('./gguf-task.ts')).exportOllama,
+  exportSafetensors: async () => (await import('./safetensors-task.ts')).exportSafetensors,
   exportPeft: async () => (await import('./peft-task.ts')).exportPeft,
+  checkExport: async () => (await import('./check-task.ts')).checkExport,
 };

@@ -9,7 +9,7 @@ import { readJson } from '../workspace/records.ts';
 
 /** The format's own limit. */
 const MAX_HEADER_BYTES = 100e6;
-const INDEX = 'model.safetensors.index.json';
+export const INDEX = 'model.safetensors.index.json';
 const TYPES: Readonly<Record<string, TensorType>> = { F32: 'f32', F16: 'f16', BF16: 'bf16' };
 
 const size = z.number().int().nonnegative();
@@ -76,4 +76,23 @@ export function* encodeSafetensors(tensors: readonly TensorSource[]): Generator<
   header.write(json, 8);
   yield header;
   for (const tensor of tensors) yield* slices(tensor);
+}
+
+/** The files of a folder that holds these tensors, each of at most `shardBytes` unless one tensor is larger. */
+export function shardTensors(tensors: readonly TensorSource[], shardBytes: number) {
+  const shards: TensorSource[][] = [];
+  let filled = Infinity;
+  for (const tensor of tensors) {
+    const bytes = byteSize(tensor.type, tensor.shape);
+    const fits = filled + bytes <= shardBytes;
+    if (fits) shards.at(-1)?.push(tensor);
+    else shards.push([tensor]);
+    filled = fits ? filled + bytes : bytes;
+  }
+  const padded = (count: number): string => String(count).padStart(5, '0');
+  return shards.map((part, index) => ({
+    file:
+      shards.length === 1 ? 'model.safetensors' : `model-${padded(index + 1)}-of-${padded(shards.length)}.safetensors`,
+    tensors: part,
+  }));
 }

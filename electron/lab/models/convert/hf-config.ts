@@ -6,7 +6,7 @@ import { readJson } from '../../workspace/records.ts';
 
 const count = z.number().int().positive();
 
-const Rope = z.object({
+export const Rope = z.object({
   rope_type: z.enum(['default', 'linear', 'yarn', 'llama3']).optional(),
   type: z.enum(['default', 'linear', 'yarn', 'llama3']).optional(),
   rope_theta: z.number().positive().optional(),
@@ -36,7 +36,7 @@ const Config = z.object({
 });
 
 /** Llama 3 slows its long wavelengths by `factor`, and blends those in between. */
-function llama3Factors({ headSize, ropeBase }: ModelConfig, rope: z.infer<typeof Rope>): Float32Array {
+export function llama3Factors({ headSize, ropeBase }: ModelConfig, rope: z.infer<typeof Rope>): Float32Array {
   const { factor, low_freq_factor: low, high_freq_factor: high } = rope;
   return Float32Array.from({ length: headSize / 2 }, (_, pair) => {
     const turns = (rope.original_max_position_embeddings ?? 8192) / (2 * Math.PI * ropeBase ** ((2 * pair) / headSize));

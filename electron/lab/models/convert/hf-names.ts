@@ -1,5 +1,11 @@
 // How Hugging Face's names and row order differ from GGUF's.
+import { tensorInMemory, type TensorSource } from '../../../../native/ggml/tensor-source.ts';
+import { byteSize } from '../../../../native/ggml/tensor-types.ts';
 import type { ModelConfig } from '../../../../native/model/config.ts';
+import { at, roundUp } from '../../../../native/numbers.ts';
+
+/** In an exported folder: the system prompt and thinking mode of its training. */
+export const HABITS_FILE = 'whetstone.json';
 
 const OUTER_MODULES: Readonly<Record<string, string>> = {
   token_embd: 'model.embed_tokens',
@@ -37,4 +43,25 @@ export function hfOutputOrder({ architecture, headSize }: ModelConfig, ggufName:
     const within = output % headSize;
     return output - within + (within >> 1) + (within % 2) * (headSize / 2);
   };
+}
+
+/** A tensor under its GGUF name, with its outputs moved from the other format's order into this one's. */
+export function inOrderOf(format: 'gguf' | 'hf', config: ModelConfig, source: TensorSource): TensorSource {
+  const order = hfOutputOrder(config, source.name);
+  if (!order) return source;
+  const { type, shape } = source;
+  const size = byteSize(type, shape) / at(shape, shape.length - 1);
+  // Outputs move within their head. A bias holds them all in its one row.
+  const step = shape.length === 1 ? 1 : config.headSize;
+  const readRows: TensorSource['readRows'] = ({ start, length }) => {
+    const first = start - (start % step);
+    const original = source.readRows({ start: first, length: roundUp(start + length, step) - first });
+    const moved = new Uint8Array(original.length);
+    for (let output = 0; output < original.length / size; output++) {
+      const [from, to] = format === 'gguf' ? [order(output), output] : [output, order(output)];
+      moved.set(original.subarray(from * size, (from + 1) * size), to * size);
+    }
+    return tensorInMemory(source, moved).readRows({ start: start - first, length });
+  };
+  return { ...source, readRows };
 }

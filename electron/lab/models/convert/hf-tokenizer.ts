@@ -51,23 +51,37 @@ const FirstId = z
   .catch(undefined);
 const ConfigIds = z.object({ bos_token_id: FirstId, eos_token_id: FirstId, pad_token_id: FirstId });
 
-const wordPattern = (digits: string): string =>
-  String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|${digits}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
+const byteLevel = (use_regex: boolean) => ({
+  type: 'ByteLevel',
+  add_prefix_space: false,
+  trim_offsets: false,
+  use_regex,
+});
 
-/** llama.cpp's name for each way of splitting text into words, by the steps that tokenizer.json lists. */
-const SPLITTERS: Readonly<Record<string, string>> = {
-  [`${wordPattern(String.raw`\p{N}`)} bytes`]: 'qwen2',
-  [`${wordPattern(String.raw`\p{N}{1,3}`)} bytes`]: 'llama-bpe',
-  'digits words': 'smollm',
-  words: 'gpt-2',
-};
+function words(digits: string) {
+  const Regex = String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|${digits}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
+  return { type: 'Split', pattern: { Regex }, behavior: 'Isolated', invert: false };
+}
+
+type Steps = readonly z.input<typeof SplitStep>[];
+
+/** The steps that tokenizer.json lists for each way of splitting text into words, by llama.cpp's name for it. */
+export const SPLITTERS = new Map<string, Steps>([
+  ['qwen2', [words(String.raw`\p{N}`), byteLevel(false)]],
+  ['llama-bpe', [words(String.raw`\p{N}{1,3}`), byteLevel(false)]],
+  ['smollm', [{ type: 'Digits', individual_digits: true }, byteLevel(true)]],
+  ['gpt-2', [byteLevel(true)]],
+]);
+
+function describeStep(step: Steps[number]): string {
+  if (step.type === 'ByteLevel') return step.use_regex ? 'words' : 'bytes';
+  return step.type === 'Digits' && step.individual_digits ? 'digits' : (step.pattern?.Regex ?? step.type);
+}
 
 function splitterName({ pre_tokenizer: root }: z.infer<typeof Tokenizer>): string | undefined {
-  const steps = (root?.pretokenizers ?? (root ? [root] : [])).map((step) => {
-    if (step.type === 'ByteLevel') return step.use_regex ? 'words' : 'bytes';
-    return step.type === 'Digits' && step.individual_digits ? 'digits' : (step.pattern?.Regex ?? step.type);
-  });
-  return SPLITTERS[steps.join(' ')];
+  const describe = (steps: Steps): string => steps.map(describeStep).join(' ');
+  const wanted = describe(root?.pretokenizers ?? (root ? [root] : []));
+  return [...SPLITTERS].find(([, steps]) => describe(steps) === wanted)?.[0];
 }
 
 async function readTemplate(folder: string, { chat_template: inSettings }: z.infer<typeof TokenizerSettings>) {
