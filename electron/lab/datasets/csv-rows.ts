@@ -9,6 +9,8 @@ const USUAL_SEPARATORS = [',', ';', '\t', '|'];
 /** Any other sign may be the separator, but for those that names are made of. */
 const OTHER_SEPARATOR = /[^\p{L}\p{M}\p{N}\s"'_.()[\]{}-]/gu;
 const MOST_SEPARATORS_TRIED = 16;
+/** One inside another. */
+const MOST_REREADINGS = 8;
 /** Excel's way of naming the separator, on the first line. */
 const SEPARATOR_LINE = /^"?sep=([^\r\n"])"?[^\r\n\p{L}]*[\r\n]/iu;
 const LENIENT = {
@@ -73,35 +75,58 @@ function toRow(text: TextFile, header: Header, line: number, cells: readonly str
   return { line, names: header.names, values: header.places.map((place) => cells[place]?.replace(/\r\n?/g, '\n')) };
 }
 
-async function* readRows(text: TextFile, { separator, header }: Dialect): AsyncGenerator<RawRow> {
-  let unclosedQuote = false;
+interface CsvRecord {
+  readonly record: string[];
+  readonly raw: string;
+}
+
+/** The lenient parser lets a stray quote swallow lines, up to any later quote. It then leaves both in the cell. */
+const hasStrayQuote = ({ record, raw }: CsvRecord): boolean =>
+  record.some((cell) => /^"[^"]*[\r\n]/.test(cell) && !raw.includes(`"${cell.replaceAll('"', '""')}"`));
+
+/** A quote that never closes ends the reading with a record that has no cells. */
+async function* recordsOf(pieces: Iterable<string> | AsyncIterable<string>, { separator, header }: Dialect) {
+  const unclosed: CsvRecord[] = [];
   const parser = parse({
     ...LENIENT,
+    raw: true,
     delimiter: separator,
     // Where the header has a space after each separator, such spaces are layout, not content.
     ltrim: header.cells.length > 1 && header.cells.slice(1).every((name) => String(name).startsWith(' ')),
     max_record_size: MAX_ROW_BYTES,
-    on_skip(error): undefined {
-      if (error?.code === 'CSV_QUOTE_NOT_CLOSED') unclosedQuote = true;
+    on_skip(error, raw = ''): undefined {
+      if (error?.code === 'CSV_QUOTE_NOT_CLOSED') unclosed.push({ record: [], raw });
       else if (error) throw error;
     },
   });
-  const records = pipeline(Readable.from(text.pieces()), parser, () => undefined) as AsyncIterable<string[]>;
+  yield* pipeline(Readable.from(pieces), parser, () => undefined) as AsyncIterable<CsvRecord>;
+  yield* unclosed;
+}
+
+async function* readRows(text: TextFile, dialect: Dialect): AsyncGenerator<RawRow> {
   const counter = lineCounter();
+  // What a stray quote swallowed is read again, from its next line, before the file goes on.
+  const readings = [recordsOf(text.pieces(), dialect)];
   try {
-    for await (const cells of records) {
-      const row = counter.place(cells);
-      if (!cells.every(isBlank) && isDataRow(header, row)) yield toRow(text, header, row.line, cells);
+    for (let reading = readings[0]; reading; reading = readings.at(-1)) {
+      const { done, value } = await reading.next();
+      if (done) readings.pop();
+      else if (value.record.length === 0 || hasStrayQuote(value)) {
+        yield { line: counter.line++, message: 'a quote opens here and does not close. Close or remove it.' };
+        readings.push(recordsOf([value.raw.replace(/^[^\r\n]*\r?\n?/, '')], dialect));
+        if (readings.length > MOST_REREADINGS)
+          throw new Error(`${text.file} has too many stray quotes around line ${counter.line}; export it again.`);
+      } else {
+        const row = counter.place(value.record);
+        if (!row.cells.every(isBlank) && isDataRow(dialect.header, row))
+          yield toRow(text, dialect.header, row.line, value.record);
+      }
     }
   } catch (error) {
     const isTooLarge = error instanceof CsvError && error.code === 'CSV_MAX_RECORD_SIZE';
     throw isTooLarge ? rowTooLarge(text.file, counter.line) : error;
-  }
-  if (unclosedQuote as boolean) {
-    yield {
-      line: counter.line,
-      message: 'a quote opens here and never closes, so the rest of the file is not read. Close or remove it.',
-    };
+  } finally {
+    for (const reading of readings) await reading.return();
   }
 }
 

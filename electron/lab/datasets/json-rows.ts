@@ -1,5 +1,5 @@
 import { listed, quoted } from '../wording.ts';
-import { JsonSplitter, type JsonItem } from './json-splitter.ts';
+import { JsonSplitter, REMARK_SIGNS, type JsonItem } from './json-splitter.ts';
 import { isRecord, MAX_NESTING, MAX_ROW_BYTES, nestsTooDeeply } from './raw-rows.ts';
 import type { DataFile, HeaderTest, RawRow } from './raw-rows.ts';
 import { rowTooLarge, type TextFile } from './text-stream.ts';
@@ -8,6 +8,7 @@ import { rowTooLarge, type TextFile } from './text-stream.ts';
 const SEARCHED_LENGTH = 4e6;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
+const hasContent = (line: string): boolean => !REMARK_SIGNS.includes(line.trimStart().charAt(0));
 const isRounded = (value: unknown): boolean => Number.isInteger(value) && !Number.isSafeInteger(value);
 const isMessage = (value: unknown): boolean => isRecord(value) && ('role' in value || 'from' in value);
 
@@ -39,7 +40,7 @@ async function* readJsonLines(file: TextFile): AsyncGenerator<RawRow> {
   for await (const { line, text } of file.lines()) {
     // Also drops a CR, and the byte order marks of files that were joined together.
     const trimmed = text.trim();
-    if (trimmed)
+    if (hasContent(trimmed))
       yield toRow(file, line, trimmed.replace(/(?<=\}),$/, ''), 'Each line must hold one whole {...} object.');
   }
 }
@@ -67,13 +68,12 @@ async function* readDocument(file: TextFile, path?: string): AsyncGenerator<RawR
 }
 
 /** A line that is an object by itself, where no list has opened, shows that every line is meant as one. */
-function isJsonLines(start: string): boolean {
-  const [first = '', ...others] = start.split('\n').filter((line) => line.trim());
+function isJsonLines(first: string, others: readonly string[]): boolean {
   if (parsed(first.trim()) !== undefined) return others.length > 0;
   return !/^\s*\[|[[{]\s*$/.test(first) && others.slice(0, 5).some((line) => /^\{.*\}\s*$/s.test(line));
 }
 
-/** If the file is one object around lists of rows: the names in each list's first row, and how much text the list has. */
+/** If the file is one object around lists of rows: whether each list's first row is understood, and how much text the list has. */
 async function findLists(file: TextFile, isHeader: HeaderTest) {
   const splitter = new JsonSplitter(true);
   const lists = new Map<string, { first: unknown; length: number }>();
@@ -112,8 +112,9 @@ function isByColumn(whole: Record<string, unknown>): boolean {
 
 export async function openJson(file: TextFile, start: string, isHeader: HeaderTest, sheet?: string): Promise<DataFile> {
   const encoding = () => file.encoding;
-  if (isJsonLines(start)) return { format: 'jsonl', encoding, rows: () => readJsonLines(file) };
-  const lists = /^\s*\{/.test(start) ? await findLists(file, isHeader) : [];
+  const [first = '', ...others] = start.split('\n').filter(hasContent);
+  if (isJsonLines(first, others)) return { format: 'jsonl', encoding, rows: () => readJsonLines(file) };
+  const lists = /^\s*\{/.test(first) ? await findLists(file, isHeader) : [];
   const [best] = lists.toSorted((a, b) => Number(b.understood) - Number(a.understood) || b.length - a.length);
   if (!best) {
     const format = /\.(jsonl|ndjson)$/i.test(file.file) ? 'jsonl' : 'json';

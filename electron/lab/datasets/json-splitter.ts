@@ -19,6 +19,8 @@ interface Capture {
 
 const CLOSING: Readonly<Record<string, string>> = { '{': '}', '[': ']' };
 const STRING_EVENT = /["\\\n]/g;
+/** Between rows, these begin a comment, or the fence around JSON that was copied from a chat. */
+export const REMARK_SIGNS = '/#`';
 const LONGEST_KEY = 200;
 /** Lists of rows are not looked for deeper than this. */
 const DEEPEST_LIST = 64;
@@ -31,6 +33,7 @@ export class JsonSplitter {
   readonly #around: { isList: boolean; key: string }[] = [];
   #capture: Capture | undefined;
   #string: { text: string; escaped: boolean } | undefined;
+  #isInRemark = false;
   #lastString = '';
   #lastSign = '';
   /** Relative to the piece in hand. */
@@ -63,7 +66,8 @@ export class JsonSplitter {
         if (piece[index] !== '\n') continue;
       }
       const sign = piece.charAt(index);
-      if (sign === ' ' || sign === '\t' || sign === '\r' || sign === '\uFEFF') continue;
+      this.#isInRemark = sign !== '\n' && (this.#isInRemark || (!this.#capture && REMARK_SIGNS.includes(sign)));
+      if (this.#isInRemark || sign === ' ' || sign === '\t' || sign === '\r' || sign === '\uFEFF') continue;
       if (this.#endsBefore(sign, index)) finish(index);
       if (sign === '\n') {
         this.line++;

@@ -73,7 +73,7 @@ export async function openData(source: DataSource): Promise<DataFile & { readonl
   const open = async (): Promise<DataFile> => {
     if (start.startsWith('PK\x03\x04'))
       return (await import('./xlsx/xlsx-rows.ts')).openWorkbook(file, isHeader, source.sheet);
-    if (start.startsWith('PAR1')) return (await import('./parquet-rows.ts')).openParquet(file);
+    if (start.startsWith('PAR1\x15')) return (await import('./parquet/parquet-rows.ts')).openParquet(file);
     return openText(source, extension, isHeader);
   };
   return { ...(await open()), bytes: stats.size };

@@ -6,7 +6,7 @@ const COLUMNS = ['text'];
 
 /** After a paragraph if one ends in the second half, else after a line or a word, and never inside a character. */
 function partEnd(text: string): number {
-  const ends = ['\n\n', '\n', ' '].map((gap) => text.lastIndexOf(gap, PART_LENGTH - gap.length) + gap.length);
+  const ends = ['\n\n', '\n\r\n', '\n', ' '].map((gap) => text.lastIndexOf(gap, PART_LENGTH - gap.length) + gap.length);
   const splitsPair = (text.codePointAt(PART_LENGTH - 1) ?? 0) > 0xffff;
   return ends.find((end) => end > PART_LENGTH / 2) ?? PART_LENGTH - Number(splitsPair);
 }
@@ -14,7 +14,7 @@ function partEnd(text: string): number {
 async function* readParts(file: TextFile): AsyncGenerator<RawRow> {
   let [line, pending] = [1, ''];
   function* take(length: number): Generator<RawRow> {
-    const text = pending.slice(0, length).replaceAll('\r\n', '\n');
+    const text = pending.slice(0, length).replace(/\r\n?/g, '\n');
     pending = pending.slice(length);
     const message = file.damageIn(text);
     if (message) yield { line: line + text.slice(0, text.indexOf('\uFFFD')).split('\n').length - 1, message };

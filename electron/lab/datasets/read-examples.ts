@@ -72,7 +72,7 @@ export class ProblemList {
 
 /** Says how to name the columns, with those that the cells suggest. */
 async function namingAdvice(file: DataFile, source: DataSource): Promise<string> {
-  if (namesColumns(source)) return 'which to use, by those names';
+  if (namesColumns(source)) return 'which of those to use';
   const guess = suggestColumns(await sampleRows(file));
   const flags = Object.entries(guess).map(([option, name]) => `--${kebabCase(option)} ${JSON.stringify(name)}`);
   const suggestion = flags.length > 1 ? `, perhaps ${flags.join(' ')}` : '';

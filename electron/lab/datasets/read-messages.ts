@@ -17,7 +17,8 @@ const ROLES = new Map(
   Object.entries(ROLE_ALIASES).flatMap(([role, names]) => names.map((name) => [name, role as Message['role']])),
 );
 
-export const roleNamed = (alias: string): Message['role'] | undefined => ROLES.get(fieldKey(alias));
+export const roleNamed = (alias: string): Message['role'] | undefined =>
+  ROLES.get(fieldKey(alias).replace(/[.:]$/, ''));
 
 /** A value that may be held as JSON inside a string, as it must be in a CSV cell. */
 export function unpacked(value: unknown, what: string): unknown {

@@ -1,7 +1,7 @@
 // Where names say nothing, the cells suggest which column is the prompt and which the answer.
 import type { ColumnOptions } from './example.ts';
 import { NAMES } from './layout.ts';
-import { asText, fieldKey, type DataFile, type Row } from './raw-rows.ts';
+import { asText, BadCell, fieldKey, type DataFile, type Row } from './raw-rows.ts';
 import { roleNamed } from './read-messages.ts';
 
 const SAMPLE_ROWS = 200;
@@ -34,7 +34,8 @@ export async function sampleRows(file: DataFile): Promise<Sample> {
 export const textUnder = ({ names, values }: Row, name: string): string => asText(values[names.indexOf(name)]);
 
 function profile(name: string, rows: readonly Row[]) {
-  const cells = rows.map((row) => textUnder(row, name).trim()).filter(Boolean);
+  const isBad = ({ names, values }: Row): boolean => values[names.indexOf(name)] instanceof BadCell;
+  const cells = rows.map((row) => (isBad(row) ? '' : textUnder(row, name).trim())).filter(Boolean);
   const distinct = new Set(cells).size;
   const share = (test: (cell: string) => boolean): number => cells.filter(test).length / (cells.length || 1);
   // Ids, addresses and dates are long and varied too, but are not words.

@@ -94,7 +94,7 @@ export class TextFile {
 
   async #decoder(encoding: string): Promise<(bytes?: Buffer) => string> {
     const { default: iconv } = await import('iconv-lite');
-    if (!(iconv.encodingExists(encoding) as boolean) || /^(hex|base64)$/i.test(encoding))
+    if (/^(hex|base64)$/i.test(encoding) || !iconv.encodingExists(encoding))
       throw new UsageError(`${quoted(encoding)} is not an encoding; give one such as utf-8 or windows-1252.`);
     const decoder = iconv.getDecoder(encoding);
     // UTF-8 may hold the replacement character in its own right, so only a strict reading tells damage.

@@ -1,5 +1,7 @@
+import { Command } from 'commander';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { withColumns } from '../../../../electron/cli/options.ts';
 import { jsonLines } from '../../../support/scratch.ts';
 import { assistant, contentsOf, linesOf, pairs, read, user } from './reading.ts';
 
@@ -8,6 +10,11 @@ test('several answer columns become one object, in the order given, with null fo
   expect(await pairs('a.csv', content, { answerColumns: ['note', 'City', '2024'] })).toEqual([
     ['Q', '{"note":null,"City":"a \\"b\\" </think>","2024":"007"}'],
   ]);
+});
+
+test('on the command line they are parted by commas, except inside quotes', () => {
+  const command = withColumns(new Command()).parse(['--answer-columns', 'a, "b, ""c""" ,5" disk,'], { from: 'user' });
+  expect(command.opts()).toEqual({ answerColumns: ['a', 'b, "c"', '5" disk'] });
 });
 
 test('any name can stand in a template', async () => {
@@ -39,7 +46,7 @@ describe('one message a row', () => {
       const rows = [...ids, ...ids].map((id, row) => {
         const earlier = said.get(id) ?? [];
         said.set(id, [...earlier, `m${row}`]);
-        return `${id},${earlier.length % 2 ? 'Agent' : 'Customer'},m${row}\n`;
+        return `${id},${earlier.length % 2 ? 'Agent:' : 'Customer'},m${row}\n`;
       });
       const found = await pairs('a.csv', `Conversation ID,Speaker,Text\n${rows.join('')}`);
       expect(found.sort()).toEqual([...said.values()].sort());

@@ -17,6 +17,8 @@ test.each([
   ['a list under a key', pretty({ tags: ['x'], authors: [{ id: 1 }], result: { rows: ROWS } }), [12, 16]],
   ['objects one after another', ROWS.map(pretty).join('\n'), [1, 5]],
   ['lines that end in commas', jsonLines(ROWS).replaceAll('\n', ',\n'), [1, 2]],
+  ['a fence around a list under a key', `\`\`\`json\n${pretty({ rows: ROWS })}\n\`\`\``, [4, 8]],
+  ['a comment before lines', `// "exported\n${jsonLines(ROWS)}`, [2, 3]],
   ['UTF-16 with CRLF', Buffer.from(`\uFEFF${pretty(ROWS).replaceAll('\n', '\r\n')}`, 'utf16le'), [2, 6]],
 ])('%s is read under either extension, with true lines', async (_, content, lines) => {
   for (const name of ['a.json', 'a.jsonl']) {

@@ -44,6 +44,32 @@ test.each([
   ]),
 );
 
+test.each([
+  [{ type: 'INT32', converted_type: 'DECIMAL', scale: 2, precision: 9 }, 1.5, '1.50'],
+  [
+    { type: 'FIXED_LEN_BYTE_ARRAY', type_length: 9, converted_type: 'DECIMAL', scale: 2, precision: 20 },
+    -0.05,
+    '-0.05',
+  ],
+  [
+    { type: 'INT64', logical_type: { type: 'TIME', unit: 'MICROS', isAdjustedToUTC: false } },
+    34_200_000_000n,
+    '09:30:00',
+  ],
+  [{ type: 'INT32', converted_type: 'DATE' }, new Date(Date.UTC(2024, 1, 29)), '2024-02-29'],
+])('a value of %j is written as a person would', async (element, value, shown) => {
+  const schema = [
+    { name: 'root', num_children: 2 },
+    text('prompt'),
+    { name: 'answer', repetition_type: 'OPTIONAL', ...element },
+  ];
+  const columns = [
+    { name: 'prompt', data: ['Q', 'R'] },
+    { name: 'answer', data: [value, null] },
+  ];
+  expect(await pairs('a.parquet', parquet(columns, { schema }))).toEqual([['Q', shown]]);
+});
+
 test('nested messages come back whole, however pages and groups divide them', async () => {
   const word = fc.stringMatching(/^[a-z]{1,30}$/);
   const turns = fc.array(fc.tuple(word.map(user), word.map(assistant)), { maxLength: 4 }).map((all) => all.flat());

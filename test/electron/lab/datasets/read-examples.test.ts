@@ -175,7 +175,7 @@ describe('CSV', () => {
 
   test('bad rows are listed by the line on which they begin, and the rest kept', async () => {
     const report = await read('a.csv', 'prompt,answer\r\n"a\r\nb",c\r\nd,\r\ne,f,g\r\nh,i\r\n"j,k\r\nl,m\r\n');
-    expect(report.examples.map(({ line }) => line)).toEqual([2, 6]);
+    expect(report.examples.map(({ line }) => line)).toEqual([2, 6, 8]);
     expect(report.problems).toEqual([
       { line: 4, message: 'the "answer" cell is empty. Fill it in or remove the row.' },
       { line: 5, message: expect.stringContaining('3 cells under 2 headers') },

@@ -65,6 +65,16 @@ describe('tables', () => {
     expect([contentsOf(report), linesOf(report.examples), report.problems]).toEqual([[['a, b', 'c']], [line], []]);
   });
 
+  test.each(['\n', '\r\n'])('a stray quote costs its own row, not those up to the next quote (%j)', async (end) => {
+    const lines = ['prompt,answer', '"a,1', 'b,2', '"c",3', '"""d', 'e""",4', '"f,5', 'g,6', ''];
+    const report = await read('a.csv', lines.join(end));
+    expect([contentsOf(report).map(([prompt]) => prompt), linesOf(report.examples), linesOf(report.problems)]).toEqual([
+      ['b', 'c', '"d\ne"', 'g'],
+      [3, 4, 5, 8],
+      [2, 7],
+    ]);
+  });
+
   test('a row that holds a known word is not taken for the header', () =>
     expect(read('a.csv', 'Body,Channel\nHello there,email\nGood day,text\nBye now,email\n')).rejects.toThrow(
       'has the columns "Body", "Channel"',
@@ -76,6 +86,9 @@ describe('documents', () => {
     const text = '[1] First, a question, answer it.\n\tThen, a second, and so on.\n';
     expect((await read(name, text)).examples).toEqual([{ text, line: 1 }]);
   });
+
+  test('lines that end in CR alone are lines', async () =>
+    expect((await read('a.txt', 'a\r\rb\r')).examples[0].text).toBe('a\n\nb\n'));
 
   test('a long one is divided between paragraphs, and loses nothing', async () => {
     const text = `${'word '.repeat(199)}end\n\n`.repeat(2500);

@@ -1,31 +1,17 @@
-import { isUtf8 } from 'node:buffer';
 import { open, type FileHandle } from 'node:fs/promises';
 import { asyncBufferFromFile, parquetMetadataAsync, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
 import { assembleColumn } from 'hyparquet/src/assemble.js';
 import { isFlatColumn } from 'hyparquet/src/schema.js';
-import { describeFailure } from '../errors.ts';
-import { formatBytes } from '../wording.ts';
-import { LeafReader, MAX_PAGE_BYTES, PageTooLarge, PARSERS } from './parquet-pages.ts';
-import { BadCell, isRecord, type DataFile, type RawRow } from './raw-rows.ts';
+import { describeFailure } from '../../errors.ts';
+import { formatBytes } from '../../wording.ts';
+import type { DataFile, RawRow } from '../raw-rows.ts';
+import { LeafReader, MAX_PAGE_BYTES, PageTooLarge } from './leaf-reader.ts';
+import { PARSERS, plain } from './values.ts';
 
 /** A small file can state any amount, so these are checked before a page is unpacked. */
 const MAX_ROWS = 100e6;
 const MAX_UNPACKED_BYTES = 8e9;
 const BATCH_ROWS = 2048;
-
-const BINARY = new BadCell('(binary data)', 'holds binary data, and only text is trained. Choose another column.');
-
-/** A value as JSON would hold it. A whole number that a double would round comes as its digits. */
-function plain(value: unknown): unknown {
-  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-  if (typeof value === 'number') return Number.isFinite(value) ? value : null;
-  if (value instanceof Date) return value.toJSON();
-  if (value instanceof Uint8Array) return isUtf8(value) ? new TextDecoder().decode(value) : BINARY;
-  if (!Array.isArray(value) && !isRecord(value)) return value;
-  const items = Object.values(value).map(plain);
-  if (items.includes(BINARY)) return BINARY;
-  return Array.isArray(value) ? items : Object.fromEntries(Object.keys(value).map((key, index) => [key, items[index]]));
-}
 
 function unreadable(file: string, error: unknown): Error {
   if (error instanceof PageTooLarge)

@@ -4,9 +4,10 @@ import type { FileHandle } from 'node:fs/promises';
 import type { ColumnMetaData, DecodedArray, SchemaTree } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { parquetHeader, readPage } from 'hyparquet/src/column.js';
-import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
+import { convert } from 'hyparquet/src/convert.js';
 import { getMaxDefinitionLevel, getTreePath } from 'hyparquet/src/schema.js';
-import { at } from '../../../native/numbers.ts';
+import { at } from '../../../../native/numbers.ts';
+import { exactReading, PARSERS } from './values.ts';
 
 export const MAX_PAGE_BYTES = 256e6;
 const MAX_PAGE_VALUES = 20e6;
@@ -14,17 +15,6 @@ const MAX_PAGE_VALUES = 20e6;
 const HEADER_BYTES = [16_384, 16e6];
 
 export class PageTooLarge extends Error {}
-
-export const PARSERS = {
-  ...DEFAULT_PARSERS,
-  dateFromDays: (days: number) => new Date(days * 86_400_000).toISOString().replace(/T.*/, ''),
-};
-
-/** The shortest decimal that is this single-precision number: 0.1, not 0.10000000149. */
-const shortFloat = (value: unknown): unknown =>
-  typeof value === 'number'
-    ? [6, 7, 8, 9].map((digits) => Number(value.toPrecision(digits))).find((short) => Math.fround(short) === value)
-    : value;
 
 const joined = (first: Uint32Array, second: ArrayLike<number> = []): Uint32Array => {
   const both = new Uint32Array(first.length + second.length);
@@ -36,6 +26,7 @@ const joined = (first: Uint32Array, second: ArrayLike<number> = []): Uint32Array
 /** One leaf of the schema in one row group. A nested one keeps its levels, from which rows are assembled. */
 export class LeafReader {
   readonly #decoder: Parameters<typeof readPage>[2];
+  readonly #exact: (value: unknown) => unknown;
   readonly #end: number;
   #position: number;
   #dictionary: DecodedArray | undefined;
@@ -51,7 +42,8 @@ export class LeafReader {
   ) {
     const { path_in_schema: pathInSchema, type, codec } = chunk;
     const schemaPath = getTreePath(schema, pathInSchema);
-    const { element } = at(schemaPath, schemaPath.length - 1);
+    const { element, exact } = exactReading(at(schemaPath, schemaPath.length - 1).element);
+    this.#exact = exact;
     this.#decoder = { pathInSchema, type, codec, element, schemaPath, compressors, parsers: PARSERS, utf8: false };
     this.#position = Number(chunk.dictionary_page_offset ?? 0) || Number(chunk.data_page_offset);
     this.#end = this.#position + Number(chunk.total_compressed_size);
@@ -112,8 +104,7 @@ export class LeafReader {
       this.#dictionary = convert(data, this.#decoder);
       return;
     }
-    for (const value of data as Iterable<unknown>)
-      this.#values.push(this.chunk.type === 'FLOAT' ? shortFloat(value) : value);
+    for (const value of data as Iterable<unknown>) this.#values.push(value === null ? null : this.#exact(value));
     this.#definitions = joined(this.#definitions, page.definitionLevels);
     this.#repetitions = joined(this.#repetitions, page.repetitionLevels);
     this.#begunRows += count - (page.repetitionLevels?.filter((level) => level > 0).length ?? 0);
