@@ -3,6 +3,7 @@ import { app, Menu, shell, type MenuItemConstructorOptions } from 'electron';
 import { defaultWorkspace } from '../api/helpers.ts';
 import type { FileKind, Screen } from '../api/shell-bridge.ts';
 import { chooseFile } from './dialogs.ts';
+import { installCommand } from './install-command.ts';
 import { mainWindow, tellPage } from './window.ts';
 
 const SCREENS: readonly (readonly [Screen, string])[] = [
@@ -32,6 +33,7 @@ export function installMenu(): void {
         { label: 'Import Model…', click: () => void open('model') },
         LINE,
         { label: 'Show Workspace Folder', click: () => void shell.openPath(defaultWorkspace().root) },
+        { id: 'install-command', label: 'Install the “whetstone” Command…', click: () => void installCommand() },
         LINE,
         { role: isMac ? 'close' : 'quit' },
       ],

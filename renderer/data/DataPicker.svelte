@@ -18,11 +18,11 @@
     'windows-1255': 'Hebrew (1255)',
     'windows-1256': 'Arabic (1256)',
     'windows-1257': 'Baltic (1257)',
-    macintosh: 'Mac Roman',
+    macroman: 'Mac Roman',
     gb18030: 'Simplified Chinese',
     big5: 'Traditional Chinese',
-    shift_jis: 'Japanese',
-    'euc-kr': 'Korean',
+    cp932: 'Japanese',
+    cp949: 'Korean',
   };
 
   interface Props {

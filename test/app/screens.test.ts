@@ -1,7 +1,7 @@
 // Every screen and state, on a tiny random model that trains in seconds.
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, beforeEach, expect, test } from 'vitest';
 import { ROOT, start, whetstoneIn } from '../support/command.js';
 import { COLOURS, dataFile, louderHead, remainders } from '../support/lessons.ts';
 import { mockHub } from '../support/mock-hub.ts';
@@ -17,6 +17,7 @@ const latestRun = async () => (await whetstone.json('runs', 'list')).runs[0];
 const user = await launch(whetstone.env);
 const { app, page, press, see, look, menu, expectStatus, expectMoreSteps, stepsDrawn } = user;
 const dialog = page.getByRole('dialog');
+beforeEach(({ onTestFailed }) => onTestFailed(() => look('failure')));
 afterAll(async () => {
   hub[Symbol.dispose]();
   await app.close().catch(() => undefined);
@@ -106,6 +107,9 @@ test('a dropped spreadsheet is guessed at and corrected, and its bad and repeate
   );
   const text = ['Colour survey', '', 'Nr;Note;Thing;Hue', ...rows, rows[0], '99;x;fog;'].join('\r\n');
   await user.drop(scratchFile('colours.csv', Buffer.from(text, 'latin1')));
+  await page.getByLabel('Encoding').selectOption('Cyrillic (1251)');
+  await see('<img src=x>й');
+  await page.getByLabel('Encoding').selectOption('Western (1252)');
   await page.getByLabel('Use of Note').selectOption('Prompt');
   await page.getByLabel('Use of Thing').selectOption('Prompt');
   await page.getByLabel('Use of Hue').selectOption('Answer');

@@ -77,7 +77,7 @@ describe('a run with a goal', async () => {
     const ask = async (name, more) =>
       (await finished(api.chat({ model: name, messages, maxNewTokens: 8, device: 'cpu', ...more }))).text;
     const [full, none] = [await ask(run), await ask(run, { strength: 0 })];
-    expect([full, none]).toEqual(['green', await ask(model, { system: recipe.system })]);
+    expect([full, none]).toEqual(['green', await ask(model, { system: recipe.system, thinking: 'off' })]);
     expect(none).not.toBe(full);
     expect((await api.memory()).claims).toHaveLength(1);
     expect(await ask(run)).toBe('green');
