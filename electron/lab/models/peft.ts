@@ -3,15 +3,16 @@ import path from 'node:path';
 import type { Weights } from '../../../native/ggml/gguf-reader.ts';
 import { encodeGguf } from '../../../native/ggml/gguf-writer.ts';
 import { bytesOf } from '../../../native/ggml/quantise.ts';
-import { readWhole, tensorInMemory, type TensorSource } from '../../../native/ggml/tensor-source.ts';
+import type { TensorSource } from '../../../native/ggml/tensor-source.ts';
+import type { TensorType } from '../../../native/ggml/tensor-types.ts';
 import { adapterMetadata, matchAdapter } from '../../../native/model/adapter-gguf.ts';
 import { LINEAR_NAMES, linearName, readConfig, type ModelConfig } from '../../../native/model/config.ts';
-import { at, norm } from '../../../native/numbers.ts';
+import { norm } from '../../../native/numbers.ts';
 import { Habits, habitsMetadata } from '../chat/habits.ts';
 import { unlessMissing } from '../errors.ts';
 import { statOf } from '../workspace/files.ts';
 import { readRecord } from '../workspace/records.ts';
-import { hfName, hfOutputOrder } from './convert/hf-names.ts';
+import { HABITS_FILE, hfName, inOrderOf } from './convert/hf-names.ts';
 import { readPeftSettings } from './peft-settings.ts';
 import { readSafetensors } from './safetensors.ts';
 import { whyNotTrainable } from './summary.ts';
@@ -23,28 +24,22 @@ function fromHalf(bits: number): number {
 }
 
 /** The three types of a safetensors file, read without the native code that the service may not load. */
-export function floatsOf(source: TensorSource): Float32Array {
-  const { buffer } = Uint8Array.from(readWhole(source));
-  if (source.type === 'f32') return new Float32Array(buffer);
+export function floatsOf(type: TensorType, bytes: Uint8Array): Float32Array {
+  const { buffer } = new Uint8Array(bytes);
+  if (type === 'f32') return new Float32Array(buffer);
   const halves = new Uint16Array(buffer);
-  if (source.type === 'f16') return new Float32Array(halves).map(fromHalf);
+  if (type === 'f16') return new Float32Array(halves).map(fromHalf);
   return new Float32Array(new Uint32Array(halves).map((bits) => bits << 16).buffer);
 }
 
-/** A factor as GGUF wants it: in floats, times `scale`, and with its rows in `order`. */
-function converted(source: TensorSource, name: string, scale: number, order = (row: number) => row): TensorSource {
-  const description = { name, type: 'f32', shape: source.shape } as const;
+/** A factor in floats, times `scale`. */
+function scaled(source: TensorSource, name: string, scale: number): TensorSource {
   const readRows: TensorSource['readRows'] = (range) => {
-    const [values, width] = [floatsOf(source), at(source.shape, 0)];
-    if (!Number.isFinite(norm(values))) {
-      throw new Error(`The adapter has values that are not numbers in ${source.name}; train or download it again.`);
-    }
-    const moved = values.map(
-      (_, index) => scale * at(values, order(Math.floor(index / width)) * width + (index % width)),
-    );
-    return tensorInMemory(description, bytesOf(moved)).readRows(range);
+    const values = floatsOf(source.type, source.readRows(range)).map((value) => scale * value);
+    if (Number.isFinite(norm(values))) return bytesOf(values);
+    throw new Error(`The adapter has values that are not numbers in ${source.name}; train or download it again.`);
   };
-  return { ...description, readRows };
+  return { name, type: 'f32', shape: source.shape, readRows };
 }
 
 function ggufNamesByModule({ layers }: ModelConfig): Map<string | undefined, string> {
@@ -89,11 +84,11 @@ export async function convertPeft(folder: string, base: Weights): Promise<Iterab
         `${folder} has ${module} in another rank than the ${rank} of its adapter_config.json; save it again.`,
       );
     }
-    if (factor === 'A') return converted(source, `${name}.lora_a`, 1);
-    return converted(source, `${name}.lora_b`, (scale * rank) / alpha, hfOutputOrder(config, name));
+    if (factor === 'A') return scaled(source, `${name}.lora_a`, 1);
+    return inOrderOf('gguf', config, scaled(source, `${name}.lora_b`, (scale * rank) / alpha));
   });
   const metadata = adapterMetadata(config.architecture, alpha);
   matchAdapter({ label: folder, metadata, tensors: new Map(tensors.map((tensor) => [tensor.name, tensor])) }, base);
-  const habits = await unlessMissing(readRecord(path.join(folder, 'whetstone.json'), Habits), {});
+  const habits = await unlessMissing(readRecord(path.join(folder, HABITS_FILE), Habits), {});
   return encodeGguf({ ...metadata, ...habitsMetadata(habits) }, tensors);
 }

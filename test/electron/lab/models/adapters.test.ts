@@ -85,7 +85,7 @@ test('each matrix is scaled as PEFT scales it, whatever the patterns, with rsLoR
 
 test.each(['f16', 'bf16'])('every %s value is read as ggml reads it', (type) => {
   const bytes = bytesOf(Uint16Array.from({ length: 2 ** 16 }, (_, bits) => bits));
-  const ours = floatsOf(tensorInMemory({ name: 'all', type, shape: [2 ** 16] }, bytes));
+  const ours = floatsOf(type, bytes);
   const theirs = dequantise(runtime.ggml, type, bytes);
   expect(theirs.findIndex((value, index) => !Object.is(value, ours[index]))).toBe(-1);
 });
