@@ -13,7 +13,10 @@ import { cacheFile, readModelFile } from './store.ts';
 
 export async function isAdapter(workspace: Workspace, source: string): Promise<boolean> {
   const onDisk = await statOf(source);
-  if (onDisk?.isDirectory()) return (await isPeftFolder(source)) && !(await statOf(path.join(source, 'config.json')));
+  if (onDisk?.isDirectory()) {
+    // A folder that an adapter was merged in may still hold its settings.
+    return (await isPeftFolder(source)) && !(await namesIn(source)).some((name) => /^model.*\.safetensors$/.test(name));
+  }
   if (!onDisk || !(await isGguf(source))) return false;
   // A model's header is slow to read, and will be needed again.
   return inspectModel(workspace, source).then(

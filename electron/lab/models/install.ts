@@ -25,8 +25,9 @@ export async function importModel(workspace: Workspace, from: string, wanted: st
   const origin = { source: found?.repository ?? file, sourceStamp: await stampOf(file), quant };
   const installation: Installation = {
     name: quant === own ? stem : `${stem}-${quant}`,
-    matches: ({ source, sourceStamp = origin.sourceStamp, quant: stored }) =>
-      source === origin.source && sourceStamp === origin.sourceStamp && stored === quant,
+    // A download has no stamp, and serves as well as converting the cache's copy of its repository.
+    matches: ({ source, sourceStamp, quant: stored }) =>
+      source === origin.source && stored === quant && (sourceStamp ? sourceStamp === origin.sourceStamp : isFolder),
     make: async (folder, name) => ({
       file: quant === own ? file : await convert(file, folder, name, quant, context),
       origin,

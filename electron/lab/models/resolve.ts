@@ -75,7 +75,8 @@ export async function resolveBaseOf(workspace: Workspace, adapter: string, conte
   // A catalogue name brings the makers' GGUF, which is half the download.
   const text = closest?.name ?? CATALOGUE.models.find(({ weights }) => isFrom([weights], named))?.name ?? named;
   try {
-    if (await isAdapter(workspace, text)) throw new Error('It is an adapter itself.');
+    const isPair = text.includes('+') && !(await statOf(text));
+    if (isPair || (await isAdapter(workspace, text))) throw new Error('It is an adapter itself.');
     return await resolveModel(workspace, text, context);
   } catch (error) {
     context.signal.throwIfAborted();

@@ -130,6 +130,7 @@ test('a PEFT folder is converted once, and again when it has changed, with the h
 
 test('an imported adapter is a model that outlives its folder, on the base that it names', async () => {
   const folder = peftFolder({ base_model_name_or_path: base });
+  writeFileSync(path.join(folder, 'config.json'), '{"model_type": "llama"}');
   const converted = readFileSync((await resolve(folder)).adapterFile);
   const model = await take(folder);
   expect(model).toMatchObject({
@@ -169,7 +170,9 @@ test('a base that cannot be had, such as the adapter itself, is named', async ()
     /was trained on \/gone\/model, which cannot be used .*--base MODEL/,
   );
   const folder = scratchFolder();
-  await expect(take(peftFolder({ base_model_name_or_path: folder }, { folder }))).rejects.toThrow('an adapter itself');
+  for (const named of [folder, `${folder}+${folder}`]) {
+    await expect(take(peftFolder({ base_model_name_or_path: named }, { folder }))).rejects.toThrow('an adapter itself');
+  }
 });
 
 test('a fused model has the habits in its header, and an adapter with habits of its own overrides them', async () => {
