@@ -1,18 +1,23 @@
 // Reads a Parquet column page by page. hyparquet's own entry points decode a whole row group, and one group may be the
 // whole file.
 import type { FileHandle } from 'node:fs/promises';
+import { crc32 } from 'node:zlib';
 import type { ColumnMetaData, DecodedArray, SchemaTree } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { parquetHeader, readPage } from 'hyparquet/src/column.js';
 import { convert } from 'hyparquet/src/convert.js';
 import { getMaxDefinitionLevel, getTreePath } from 'hyparquet/src/schema.js';
 import { at } from '../../../../native/numbers.ts';
+import { withinTime } from './time-limit.ts';
 import { exactReading, PARSERS } from './values.ts';
 
 export const MAX_PAGE_BYTES = 256e6;
 const MAX_PAGE_VALUES = 20e6;
 /** A header may hold a page's least and greatest value. */
 const HEADER_BYTES = [16_384, 16e6];
+
+/** Far more than a sound page takes. */
+const decodingTime = (bytes: number): number => 5000 + bytes / 1000;
 
 export class PageTooLarge extends Error {}
 
@@ -98,7 +103,9 @@ export class LeafReader {
     if (bytes > MAX_PAGE_BYTES || count > MAX_PAGE_VALUES) throw new PageTooLarge();
     const reader = await this.#read(header.compressed_page_size);
     this.#position += header.compressed_page_size;
-    const page = readPage(reader, header, this.#decoder, this.#dictionary, 0);
+    if (header.crc !== undefined && crc32(new Uint8Array(reader.view.buffer)) !== header.crc >>> 0)
+      throw new RangeError('a page does not match its checksum');
+    const page = withinTime(decodingTime(bytes), () => readPage(reader, header, this.#decoder, this.#dictionary, 0));
     const data = page.data ?? [];
     if (header.type === 'DICTIONARY_PAGE') {
       this.#dictionary = convert(data, this.#decoder);

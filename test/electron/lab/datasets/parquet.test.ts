@@ -2,6 +2,7 @@ import { brotliCompressSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { expect, test } from 'vitest';
+import { withinTime } from '../../../../electron/lab/datasets/parquet/time-limit.ts';
 import { ProblemList, readExamples } from '../../../../electron/lab/datasets/read-examples.ts';
 import { scratchFile } from '../../../support/scratch.ts';
 import { assistant, contentsOf, pairs, read, user } from './reading.ts';
@@ -93,4 +94,11 @@ test('binary data is not trained as text, and a file that was cut short is refus
   const bytes = parquet([column('prompt', [Uint8Array.of(0xff, 0xd8)], 'BYTE_ARRAY'), column('answer', ['A'])]);
   expect((await read('a.parquet', bytes)).problems[0].message).toContain('holds binary data');
   await expect(read('a.parquet', bytes.subarray(0, -5))).rejects.toThrow('is damaged, cut short');
+});
+
+test('decoding that never ends is ended', () => {
+  const spin = () => {
+    for (;;);
+  };
+  expect(() => withinTime(20, spin)).toThrow('timed out');
 });
