@@ -42,7 +42,7 @@ function lineCounter() {
 }
 
 /** The separator under which the start of the file is most like a table. */
-export function findDialect(start: string, isHeader: HeaderTest): Dialect | undefined {
+export function findDialect(start: string, knownNames: HeaderTest): Dialect | undefined {
   const declared = SEPARATOR_LINE.exec(start)?.[1];
   const others = start.slice(0, 2000).match(OTHER_SEPARATOR) ?? [];
   const separators = declared ? [declared] : [...new Set([...USUAL_SEPARATORS, ...others])];
@@ -52,7 +52,7 @@ export function findDialect(start: string, isHeader: HeaderTest): Dialect | unde
       .map((cells) => counter.place(cells))
       .filter(({ cells }) => filledCount(cells) > 0)
       .slice(declared ? 1 : 0, TABLE_SAMPLE_ROWS);
-    const header = findHeader(sample, isHeader);
+    const header = findHeader(sample, knownNames);
     if (!header) return [];
     const below = sample.filter(({ line }) => line >= header.line);
     const regular = below.filter(({ cells }) => cells.length === header.cells.length).length;

@@ -74,7 +74,7 @@ function isJsonLines(first: string, others: readonly string[]): boolean {
 }
 
 /** If the file is one object around lists of rows: whether each list's first row is understood, and how much text the list has. */
-async function findLists(file: TextFile, isHeader: HeaderTest) {
+async function findLists(file: TextFile, knownNames: HeaderTest) {
   const splitter = new JsonSplitter(true);
   const lists = new Map<string, { first: unknown; length: number }>();
   let read = '';
@@ -93,11 +93,11 @@ async function findLists(file: TextFile, isHeader: HeaderTest) {
     );
   const found = [...lists].flatMap(([path, { first, length }]) => {
     const names = isRecord(first) ? Object.keys(first) : [];
-    const understood = isHeader(names);
+    const understood = knownNames(names) > 0;
     return names.length > 0 && (understood || !isMessage(first)) ? [{ path, understood, length }] : [];
   });
   const keys = isRecord(whole) ? Object.keys(whole) : [];
-  const isOneRow = isHeader(keys.filter((key) => !found.some(({ path }) => path === key)));
+  const isOneRow = knownNames(keys.filter((key) => !found.some(({ path }) => path === key))) > 0;
   return isOneRow && !found.some(({ understood }) => understood) ? [] : found;
 }
 
@@ -110,11 +110,16 @@ function isByColumn(whole: Record<string, unknown>): boolean {
   return shapes.length > 1 && shapes.every((length) => length > 1 && length === shapes[0]);
 }
 
-export async function openJson(file: TextFile, start: string, isHeader: HeaderTest, sheet?: string): Promise<DataFile> {
+export async function openJson(
+  file: TextFile,
+  start: string,
+  knownNames: HeaderTest,
+  sheet?: string,
+): Promise<DataFile> {
   const encoding = () => file.encoding;
   const [first = '', ...others] = start.split('\n').filter(hasContent);
   if (isJsonLines(first, others)) return { format: 'jsonl', encoding, rows: () => readJsonLines(file) };
-  const lists = /^\s*\{/.test(first) ? await findLists(file, isHeader) : [];
+  const lists = /^\s*\{/.test(first) ? await findLists(file, knownNames) : [];
   const [best] = lists.toSorted((a, b) => Number(b.understood) - Number(a.understood) || b.length - a.length);
   if (!best) {
     const format = /\.(jsonl|ndjson)$/i.test(file.file) ? 'jsonl' : 'json';

@@ -7,6 +7,12 @@ import { fieldKey, indexOfName } from './raw-rows.ts';
 
 const words = (list: string): string[] => list.split(', ');
 
+const idNames = (list: string): string[] => words(list).flatMap((name) => [`${name} id`, `${name}id`, name]);
+
+/** Unlike "ticket" and "sender", these are seldom in a table of anything but messages. */
+const PLAIN_CONVERSATION = idNames('conversation, chat, dialogue, dialog, conv');
+const PLAIN_ROLE = words('role, speaker, sender type, author type');
+
 /** In order of preference. */
 export const NAMES = {
   messages: words('messages, conversations, conversation'),
@@ -14,12 +20,8 @@ export const NAMES = {
   answer: words('completion, answer, output, response, reply, assistant, target, label, category, solution'),
   system: words('system, system prompt'),
   reasoning: words('reasoning content, reasoning, thinking'),
-  conversation: words('conversation, chat, thread, dialogue, dialog, session, ticket, conv').flatMap((name) => [
-    `${name} id`,
-    `${name}id`,
-    name,
-  ]),
-  role: words('role, speaker, sender type, author type, sender, author, from'),
+  conversation: [...PLAIN_CONVERSATION, ...idNames('thread, session, ticket')],
+  role: [...PLAIN_ROLE, ...words('sender, author, from')],
   content: words('content, message, text, body, utterance, value'),
   order: words('turn, turn id, turn index, message index, position, sequence, timestamp, created at, sent at'),
 };
@@ -141,9 +143,8 @@ export function layoutOf(names: readonly string[], options: ColumnOptions): Layo
   const columns = new Columns(names, named);
   if (!asksForPairs(options)) {
     const grouped = groupedLayout(new Columns(names, named), options);
-    // Tickets with an id, a sender, a text and a label are pairs.
-    const isPlain = typeof grouped !== 'string' && (columns.has(['role', 'speaker']) || !columns.has(NAMES.answer));
-    if (asksForGroups(options) || isPlain) return grouped;
+    const isPlain = columns.has(PLAIN_ROLE) || (columns.has(PLAIN_CONVERSATION) && !columns.has(NAMES.answer));
+    if (asksForGroups(options) || (isPlain && typeof grouped !== 'string')) return grouped;
     const messages = columns.take(NAMES.messages);
     if (messages !== undefined) return { kind: 'messages', messages, ...columns.extras() };
   }
@@ -170,4 +171,9 @@ export function placesOf(layout: Layout): { prompt: number[]; answer: number[] }
     prompt: 'parts' in prompt ? prompt.parts : prompt.template.filter((part) => typeof part === 'number'),
     answer: typeof answer === 'number' ? [answer] : answer.map(({ place }) => place),
   };
+}
+
+export function namesUsed(layout: Layout | string): number {
+  if (typeof layout === 'string') return 0;
+  return layout.kind === 'grouped' ? 3 : Object.values(placesOf(layout)).flat().length;
 }

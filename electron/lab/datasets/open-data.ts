@@ -4,7 +4,7 @@ import path from 'node:path';
 import { formatBytes } from '../wording.ts';
 import { emptyFile, type DataSource } from './example.ts';
 import { openJson } from './json-rows.ts';
-import { layoutOf, namesColumns } from './layout.ts';
+import { layoutOf, namesColumns, namesUsed } from './layout.ts';
 import { openProse } from './prose-rows.ts';
 import { MAX_FILE_BYTES, type DataFile, type HeaderTest } from './raw-rows.ts';
 import { readBytes, TextFile } from './text-stream.ts';
@@ -33,18 +33,18 @@ function refusal(extension: string, start: string): string | undefined {
     : `is an Excel 97-2003 workbook (.xls) or another old Office file; ${EXPORT_IT}`;
 }
 
-async function openText(source: DataSource, extension: string, isHeader: HeaderTest): Promise<DataFile> {
+async function openText(source: DataSource, extension: string, knownNames: HeaderTest): Promise<DataFile> {
   const text = new TextFile(source.data, source.encoding);
   const start = await text.start();
   if (!start.trim()) throw new Error(emptyFile(source.data));
   if (/^\.(md|markdown)$/.test(extension)) return openProse(text);
   const looksLikeJson = !/^\.[ct]sv$/.test(extension) && /^\s*(\[\s*)?\{\s*"/.test(start);
-  if (looksLikeJson || /^\.(jsonl?|ndjson)$/.test(extension)) return openJson(text, start, isHeader, source.sheet);
+  if (looksLikeJson || /^\.(jsonl?|ndjson)$/.test(extension)) return openJson(text, start, knownNames, source.sheet);
   if (extension === '.xls' && /^\s*</.test(start))
     throw new Error(`${source.data} is a web page or XML under the name .xls; ${EXPORT_IT}.`);
 
   const { findDialect, openCsv } = await import('./csv-rows.ts');
-  const dialect = findDialect(start, isHeader);
+  const dialect = findDialect(start, knownNames);
   if (!dialect && extension === '.txt') return openProse(text);
   if (!dialect)
     throw new Error(`${source.data} has no header near its start; put the columns' names on its first line.`);
@@ -69,12 +69,12 @@ export async function openData(source: DataSource): Promise<DataFile & { readonl
   const refused = refusal(extension, start);
   if (refused) throw new Error(`${file} ${refused}.`);
 
-  const isHeader: HeaderTest = (names) => typeof layoutOf(names, source) !== 'string';
+  const knownNames: HeaderTest = (names) => namesUsed(layoutOf(names, source));
   const open = async (): Promise<DataFile> => {
     if (start.startsWith('PK\x03\x04'))
-      return (await import('./xlsx/xlsx-rows.ts')).openWorkbook(file, isHeader, source.sheet);
+      return (await import('./xlsx/xlsx-rows.ts')).openWorkbook(file, knownNames, source.sheet);
     if (start.startsWith('PAR1\x15')) return (await import('./parquet/parquet-rows.ts')).openParquet(file);
-    return openText(source, extension, isHeader);
+    return openText(source, extension, knownNames);
   };
   return { ...(await open()), bytes: stats.size };
 }

@@ -30,8 +30,8 @@ export interface DataFile {
   rows(): AsyncGenerator<RawRow>;
 }
 
-/** Whether rows with these names can be understood. */
-export type HeaderTest = (names: readonly string[]) => boolean;
+/** How many of these names it takes to read a row; zero if they do not say how. */
+export type HeaderTest = (names: readonly string[]) => number;
 
 /** Spoils its row only if its column is used. */
 export class BadCell {

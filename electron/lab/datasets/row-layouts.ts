@@ -1,6 +1,6 @@
 import type { ColumnOptions } from './example.ts';
 import { layoutOf, type Layout } from './layout.ts';
-import { isBlank, type Row } from './raw-rows.ts';
+import { asText, isBlank, type Row } from './raw-rows.ts';
 
 const REMEMBERED = 1000;
 
@@ -12,7 +12,14 @@ export class RowLayouts {
 
   of({ names, values }: Row): Layout | string {
     const layout = this.#byNames(names);
-    if (typeof layout === 'string' || layout.kind !== 'messages' || !isBlank(values[layout.messages])) return layout;
+    if (typeof layout === 'string' || layout.kind !== 'messages') return layout;
+    const cell = values[layout.messages];
+    if (!isBlank(cell)) {
+      if (typeof cell === 'object' || /^\s*\[/.test(asText(cell))) return layout;
+      // Beside a question and an answer, "conversation" may be an id and "messages" a count.
+      const without = this.#byNames(names.with(layout.messages, ''));
+      return typeof without !== 'string' && without.kind === 'pair' ? without : layout;
+    }
     // A file of mixed shapes has blanks under the other shapes' names.
     const byContent = this.#byNames(names.map((name, place) => (isBlank(values[place]) ? '' : name)));
     return typeof byContent === 'string' ? layout : byContent;

@@ -39,20 +39,21 @@ function nameColumns({ cells }: Cells, below: readonly Cells[]): Pick<Header, 'n
   return { names, places };
 }
 
-/** The first row whose names are understood, or else the first that is as full as most rows are. */
-export function findHeader(sample: readonly Cells[], isHeader: HeaderTest): Header | undefined {
+/** The first row whose names are understood, or else the first that is as full as most and no caption ("Date:", "May"). */
+export function findHeader(sample: readonly Cells[], knownNames: HeaderTest): Header | undefined {
   const widths = sample.map(({ cells }) => filledCount(cells));
   const usual = widths.toSorted((a, b) => a - b)[Math.floor(widths.length / 2)] ?? 0;
   // Where most rows have one cell filled, a fuller header is still told from a title by the cells that it has room for.
   const isTable = usual > 1 || sample.every(({ cells }) => cells.length > 1);
   const least = Math.min(Math.max(...widths), isTable ? Math.max(usual, 2) : 1);
-  const firstFull = widths.findIndex((width) => width >= least);
+  const isCaption = ({ cells }: Cells): boolean =>
+    /:\s*$/.test(asText(cells.find((cell) => !isBlank(cell)))) && !/:\s*$/.test(asText(cells.at(-1)));
+  const firstFull = sample.findIndex((row) => filledCount(row.cells) >= least && !isCaption(row));
   const candidates = sample.slice(0, HEADER_SEARCH_ROWS).map((row, index) => {
     const columns = nameColumns(row, sample.slice(index + 1));
     // One known word makes no header of a title ("Messages") or of a row of data ("text").
-    const isPlausible =
-      index === firstFull || (filledCount(row.cells) > 1 && !columns.names.some((name) => isHeader([name])));
-    return { ...row, ...columns, understood: isPlausible && isHeader(columns.names) };
+    const needed = index === firstFull || !isTable ? 1 : 2;
+    return { ...row, ...columns, understood: knownNames(columns.names) >= needed };
   });
   return candidates.find(({ understood }) => understood) ?? candidates[firstFull] ?? candidates[0];
 }

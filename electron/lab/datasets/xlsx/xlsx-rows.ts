@@ -18,11 +18,11 @@ function namedSheet(file: string, { sheets }: Workbook, visible: readonly Sheet[
 }
 
 /** The first sheet whose names are understood, or else the first of those that look most like a table. */
-async function likeliestSheet(file: string, workbook: Workbook, visible: readonly Sheet[], isHeader: HeaderTest) {
+async function likeliestSheet(file: string, workbook: Workbook, visible: readonly Sheet[], knownNames: HeaderTest) {
   let best = { sheet: visible[0], merit: 0 };
   for (const sheet of visible.length > 1 ? visible.slice(0, MOST_SHEETS_TRIED) : []) {
     const sample = await firstOf(sheetCells(file, workbook, sheet, []), TABLE_SAMPLE_ROWS);
-    const header = findHeader(sample, isHeader);
+    const header = findHeader(sample, knownNames);
     const rows = header ? sample.filter((row) => isDataRow(header, row)).length : 0;
     if (header?.understood && rows > 0) return sheet;
     const merit = Math.min(rows, TABLE_SAMPLE_ROWS / 2) * (header && header.names.length > 1 ? TABLE_SAMPLE_ROWS : 1);
@@ -31,19 +31,19 @@ async function likeliestSheet(file: string, workbook: Workbook, visible: readonl
   return best.sheet;
 }
 
-export async function openWorkbook(file: string, isHeader: HeaderTest, asked?: string): Promise<DataFile> {
+export async function openWorkbook(file: string, knownNames: HeaderTest, asked?: string): Promise<DataFile> {
   using archive = await Archive.open(file);
   const workbook = await readWorkbook(archive);
   const visible = workbook.sheets.filter(({ isHidden }) => !isHidden);
   const sheet =
     asked === undefined
-      ? await likeliestSheet(file, workbook, visible, isHeader)
+      ? await likeliestSheet(file, workbook, visible, knownNames)
       : namedSheet(file, workbook, visible, asked);
   if (!sheet) throw new Error(emptyFile(file));
   archive.checkSize(sheet.part, MAX_FILE_BYTES, 'cells');
   const merges = await readMerges(archive, sheet);
   const cells = () => sheetCells(file, workbook, sheet, merges);
-  const header = findHeader(await firstOf(cells(), TABLE_SAMPLE_ROWS), isHeader);
+  const header = findHeader(await firstOf(cells(), TABLE_SAMPLE_ROWS), knownNames);
   async function* rows(): AsyncGenerator<RawRow> {
     if (!header) return;
     for await (const row of cells()) {

@@ -68,6 +68,14 @@ test('ids are not suggested as the prompt, and roles suggest conversations', asy
   });
 });
 
+test('mail under a caption is neither read from the caption nor taken for a chat', async () => {
+  const content = 'Exported:,May,by,hand\nTicket,From,Body,Team\n1,u1,Hello there,sales\n';
+  expect(await preview('a.csv', content)).toMatchObject({
+    columns: ['Ticket', 'From', 'Body', 'Team'],
+    shape: 'unknown',
+  });
+});
+
 test('it stops before a fault late in the file', async () => {
   const content = `${jsonLines(Array(5000).fill(pair))}${'x'.repeat(17e6)}`;
   expect((await preview('a.jsonl', content)).rows).toHaveLength(20);

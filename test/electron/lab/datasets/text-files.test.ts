@@ -59,6 +59,8 @@ describe('tables', () => {
     ['a.txt', 'prompt\tanswer\na, b\tc\n', 2],
     ['a.csv', 'Messages,\nExported:,May\n,\nprompt,answer\n"a, b",c\n', 5],
     ['a.csv', `${'\n'.repeat(30)},prompt,answer\n0,"a, b",c\n,prompt,answer\n`, 32],
+    ['a.csv', 'Exported,May\ntext,label\n"a, b",c\n', 3],
+    ['a.csv', 'conversation,question,answer\n17,"a, b",c\n', 2],
     ['a.csv', 'user,text,label,note,Note\nu1,"a, b",c,,\n', 2],
   ])('%s holding %j has one pair', async (name, content, line) => {
     const report = await read(name, content);
