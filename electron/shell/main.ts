@@ -60,4 +60,7 @@ app.once('will-quit', (event) => {
   event.preventDefault();
   void service.close().then(() => app.exit());
 });
-void app.whenReady().then(start);
+// One window for a workspace, so that its runs share one queue.
+app.on('second-instance', () => mainWindow().show());
+if (app.requestSingleInstanceLock()) void app.whenReady().then(start);
+else app.exit();

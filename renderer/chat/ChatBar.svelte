@@ -11,13 +11,17 @@
   const { sides, settings } = $derived(chat.conversation);
   let showsSettings = $state(false);
 
-  /** Beside a fine-tune goes its base; beside anything else, the next model. */
+  /** Beside a fine-tune goes its base, under the same instruction; beside anything else, the next model. */
   function toggleSecond(): void {
+    if (sides.length > 1) return void sides.pop();
     const first = sides[0]?.model ?? '';
-    const base = lab.runs.find(({ run }) => run === first)?.model;
-    const other = choices.find(({ value }) => value === base) ?? choices.find(({ value }) => value !== first);
-    if (sides.length > 1) sides.pop();
-    else sides.push({ model: other?.value ?? first, strength: 1 });
+    const tuned = lab.runs.find(({ run }) => run === first);
+    const base = choices.find(({ value }) => value === tuned?.model);
+    if (base) {
+      settings.system ??= tuned?.habits?.system;
+      settings.thinking ??= tuned?.habits?.thinking;
+    }
+    sides.push({ model: (base ?? choices.find(({ value }) => value !== first))?.value ?? first, strength: 1 });
   }
 </script>
 

@@ -63,7 +63,7 @@
       </tr>
     {/each}
   </Table>
-  <p class="quiet small verbatim">
+  <p class="quiet small">
     {#if systems.length > 1}Each was given the instruction that it was trained with.{:else if systems[0]}All were told:
       “{systems[0]}”{/if}
     {#if passes.length > 0}pass@k is the chance that k tries hold a right one.{/if}

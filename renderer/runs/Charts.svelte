@@ -186,7 +186,7 @@
 
 <style>
   select {
-    width: 140px;
+    width: 156px;
   }
 
   figure {

@@ -26,9 +26,10 @@
   const { details } = $derived(feed);
   const complete = $derived(details?.status === 'completed');
   const ready = $derived(details && complete && (details.hasResult || !details.heldOutRows));
+  const loaded = $derived(details !== undefined);
+  // The wizard goes on to the result by itself. Elsewhere a run opens on its result, but a user's view stays put.
   $effect(() => {
-    // The wizard goes on to the result by itself; elsewhere the user's view stays put.
-    if (ready && withoutTabs) untrack(() => (view = 'result'));
+    if (withoutTabs ? ready : loaded && untrack(() => details?.hasResult)) untrack(() => (view = 'result'));
   });
 </script>
 
@@ -69,6 +70,6 @@
 
 <style>
   .stack {
-    gap: 4px;
+    gap: 8px;
   }
 </style>

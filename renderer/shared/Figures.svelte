@@ -13,9 +13,14 @@
 
 <style>
   dl {
-    display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(96px, 1fr));
+    display: flex;
+    flex-wrap: wrap;
     gap: 10px 16px;
+  }
+
+  div {
+    flex: 1;
+    white-space: nowrap;
   }
 
   dd {

@@ -235,6 +235,7 @@ test('a run of 100,000 steps is drawn whole', async () => {
   writeFileSync(path.join(long, 'metrics.jsonl'), jsonLines(steps));
   await whetstone.json('runs', 'rename', 'run-long', 'Long');
   await press('Long');
+  await page.getByRole('radio', { name: 'Training' }).check();
   await expect.poll(stepsDrawn, PATIENCE).toBe(100_000);
   await press('Zoom in');
   expect(await page.getByRole('img', { name: /^Loss/ }).getAttribute('aria-label')).toContain('steps 50000 to 100000');

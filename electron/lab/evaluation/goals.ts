@@ -38,6 +38,9 @@ export interface Judgement {
   readonly rows: (Trial & { readonly scores: Both<number> })[];
 }
 
+/** A hundredth more or less probable a token: nobody would notice, however steadily it goes one way. */
+const LOSS_TIE = 0.01;
+
 const isSame = (a: string, b: string): boolean => RULES.exact(a, b) === 1;
 
 /** An untuned model answers in sentences, so a reply that names one category and no other counts as choosing it. */
@@ -81,7 +84,7 @@ function summarise(
   return {
     measure,
     scores: forBoth((side) => (isLoss ? estimateMean : estimateShare)(all[side])),
-    difference: isLoss ? compareRows(all.tuned, all.base) : compareRows(all.base, all.tuned),
+    difference: isLoss ? compareRows(all.tuned, all.base, LOSS_TIE) : compareRows(all.base, all.tuned),
     cutOff: forBoth((side) => mean(trials.map((trial) => Number(trial[side].cutOff)))),
     parts: [],
     rows,

@@ -53,10 +53,13 @@ export interface Difference {
   readonly worseRows: number;
 }
 
-/** Two models' scores on the same rows, by a two-sided permutation test that flips the sign of each row's difference. */
-export function compareRows(before: readonly number[], after: readonly number[]): Difference {
+/**
+ * Two models' scores on the same rows, by a two-sided permutation test that flips the sign of each row's difference.
+ * Rows that differ by no more than `tie` are equal.
+ */
+export function compareRows(before: readonly number[], after: readonly number[], tie = NEGLIGIBLE): Difference {
   const all = after.map((score, row) => score - at(before, row));
-  const changes = all.filter((change) => Math.abs(change) > NEGLIGIBLE);
+  const changes = all.filter((change) => Math.abs(change) > tie);
   const total = sum(changes);
   const everyWay = 2 ** changes.length <= FLIPS;
   const [tries, random] = [everyWay ? 2 ** changes.length : FLIPS, seededRandom(changes.length)];

@@ -1,8 +1,8 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { JobContext } from '../jobs/events.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { claimName, liveClaims } from '../workspace/lock.ts';
+import { runsFolder, type Workspace } from '../workspace/workspace.ts';
 import { createRun } from './create-run.ts';
 import { inWorker } from './in-worker.ts';
 import type { Recipe } from './recipe.ts';
@@ -13,7 +13,10 @@ export type RunPlan = Pick<RunRecord, 'device' | 'rows' | 'heldOutRows' | 'total
 
 /** What the recipe would take, found by preparing it as a real run that is then thrown away. */
 export async function planRecipe(workspace: Workspace, recipe: Recipe, context: JobContext): Promise<RunPlan> {
-  const place = { id: 'estimate', folder: await mkdtemp(path.join(tmpdir(), 'whetstone-plan-')) };
+  // Named as claims are, so that what a killed process left is cleared here.
+  const plans = path.join(runsFolder(workspace), '.plans');
+  await liveClaims(plans);
+  const place = { id: 'estimate', folder: path.join(plans, claimName()) };
   try {
     const { run } = await createRun(workspace, place, recipe, context);
     await inWorker('plan', workspace, run, context);

@@ -1,6 +1,7 @@
 // What callers are told about runs. It all comes from files, so any process sees any run.
 import { setTimeout } from 'node:timers/promises';
 import { ranges } from '../../../native/numbers.ts';
+import { Habits } from '../chat/habits.ts';
 import { describeFailure } from '../errors.ts';
 import { describeRecipe, type RecipeText } from '../recipes/recipe-file.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -29,6 +30,7 @@ export interface RunSummary {
   readonly created?: string;
   readonly model?: string;
   readonly data?: string;
+  readonly habits?: Habits;
   readonly error?: string;
 }
 
@@ -68,6 +70,7 @@ export async function listRuns(workspace: Workspace): Promise<RunSummary[]> {
         created: record.created,
         model: record.base.name,
         data: record.recipe.data,
+        habits: Habits.parse(record.recipe),
         error: record.error,
       };
     } catch (error) {

@@ -6,6 +6,7 @@ import { replyLimit } from '../chat/language-model.ts';
 import { LlamaEngine } from '../chat/llama-engine.ts';
 import type { Conversation } from '../chat/messages.ts';
 import type { Compute } from '../devices/compute.ts';
+import { describeFailure } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { partialName, writeAtomically } from '../workspace/files.ts';
 import { storedRows } from './run-rows.ts';
@@ -55,10 +56,14 @@ export class Sampler {
         const { text, cutOff } = await speaker.reply({ ...row, messages: row.messages.slice(0, -1) }, options);
         answers.push(cutOff ? `${text}…` : text);
       }
+      await addSamples(run, questions, { step, answers });
+    } catch (error) {
+      // They are a courtesy, and must not cost the run.
+      context.signal.throwIfAborted();
+      context.report({ kind: 'notice', message: `There are no sample answers. ${describeFailure(error)}` });
     } finally {
       await rm(adapterFile, { force: true });
     }
-    await addSamples(run, questions, { step, answers });
     return (performance.now() - began) / 1000;
   }
 }

@@ -67,7 +67,7 @@ test('fields are scored one by one, wherever the object stands in the reply', ()
 test.each([
   [[3, 1], 'is better'],
   [[1, 3], 'is worse'],
-  [[2, 2], 'has not clearly improved'],
+  [[2, 1.999], 'has not clearly improved'],
 ])('replies whose loss goes %j: the tuned model %s', (losses, words) => {
   expect(conclude(judge('replies', times(8, trial('', '', '', losses)), [])).headline).toContain(words);
 });
