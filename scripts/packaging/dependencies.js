@@ -4,9 +4,11 @@ import { copyFileSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:f
 import path from 'node:path';
 import { hashOf, inRoot, installLocked, makeIfStale } from '../checkout.js';
 import { writeLlamaLicences } from './llama-licences.js';
+import { findTarget } from './targets.js';
 
 /** @import { Target } from './targets.js' */
 
+const NODE_PROJECT = inRoot('scripts', 'packaging', 'node');
 /** Sources and tools for compiling llama.cpp, which the app never does. npm counts TypeScript as its peer. */
 const BUILD_ONLY = ['typescript', 'node-llama-cpp/llama/gitRelease.bundle', '.package-lock.json'];
 const NEVER_LOADED = /\.(map|d\.[cm]?ts|lib|exp)$/;
@@ -48,9 +50,13 @@ function prune(modules, target) {
  */
 function installNode(folder, target) {
   const scratch = path.join(folder, 'download');
-  const node = path.join(install(inRoot('scripts', 'packaging', 'node'), scratch, target), target.nodePackage);
+  /** @param {Target} system */
+  const nodeFor = (system) => path.join(install(NODE_PROJECT, scratch, system), system.nodePackage);
+  const node = nodeFor(target);
   renameSync(path.join(node, 'bin', target.node), path.join(folder, target.node));
-  renameSync(path.join(node, 'LICENSE'), path.join(folder, 'LICENSE'));
+  // The Windows package lacks the licence, which is one text for every system.
+  const licensed = target.name === 'win' ? nodeFor(findTarget('linux')) : node;
+  renameSync(path.join(licensed, 'LICENSE'), path.join(folder, 'LICENSE'));
   remove(scratch);
 }
 
