@@ -53,7 +53,7 @@ export function keptLayerCount(plan: ExecutionPlan, config: ModelConfig, targets
   return Math.min(config.layers, Math.floor(plan.keepBytes / keptBytesPerLayer(config, targets, nodes)));
 }
 
-const weightBytes = ({ tensors }: Weights): number =>
+export const weightBytes = ({ tensors }: Weights): number =>
   sum([...tensors.values()].map(({ type, shape }) => byteSize(type, shape)));
 
 function copyBytes({ tensors }: Weights): number {

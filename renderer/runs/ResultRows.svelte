@@ -16,7 +16,11 @@
 {/if}
 <Paged items={rows}>
   {#snippet children(shown)}
-    <Table label="Held-out rows" head={['Prompt', 'Wanted', 'Base model', 'Tuned model']} even>
+    <Table
+      label="Held-out rows"
+      head={['Prompt', 'Wanted', 'Base model', 'Tuned model']}
+      even={result.goal !== 'categories'}
+    >
       {#each shown as row, index (index)}
         <tr>
           <td class="verbatim">{row.prompt}</td>
@@ -37,3 +41,9 @@
     </Table>
   {/snippet}
 </Paged>
+
+<style>
+  td {
+    min-width: 120px;
+  }
+</style>

@@ -62,7 +62,7 @@
               ...ticks,
               precision: 0,
               maxRotation: 0,
-              maxTicksLimit: Math.max(3, width / 90),
+              maxTicksLimit: Math.max(6, width / 90),
               includeBounds: false,
             },
           },

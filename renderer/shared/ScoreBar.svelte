@@ -49,7 +49,7 @@
   }
 
   .muted {
-    background: var(--edge);
+    background: color-mix(in srgb, var(--quiet) 60%, var(--page));
   }
 
   .range {

@@ -16,11 +16,14 @@ const FLAGS: Readonly<Record<string, string>> = {
   '--max-new-tokens': '“Longest reply”',
   '--prompt-column and --answer-column': 'the menus above the columns',
   '--encoding': '“Encoding”',
+  '--base': 'the menu below',
+  '--name': '“Name”',
+  '--quant': '“Precision”',
   '--sheet': '“Sheet”',
 };
 
 export function forWindow(message: string): string {
   return message
-    .replace(/ \("whetstone [^)]*\)|; "whetstone [^;]*(?=\.$)/g, '')
+    .replace(/ with --out\b| \("whetstone [^)]*\)|; "whetstone [^;]*(?=\.$)/g, '')
     .replace(new RegExp(`(?<= |^)(?:${Object.keys(FLAGS).join('|')})(?![\\w-])`, 'g'), (flag) => FLAGS[flag] ?? flag);
 }

@@ -11,6 +11,8 @@
 
   const { library }: { library: Library } = $props();
 
+  /** As it is sold, in powers of two. */
+  const gigabytes = $derived(Math.round(library.memoryBytes / 2 ** 30));
   const isRecommended = ({ key }: Candidate): boolean => key === library.catalogue.recommended;
   const groups = $derived.by(() => {
     const all = candidatesIn(library);
@@ -32,9 +34,7 @@
 
 <StepFrame
   title="Choose a model to teach"
-  text="Larger models know more, and take longer to train and to answer. This computer has {bytes(
-    library.memoryBytes,
-  )} of memory."
+  text="Larger models know more, and take longer to train and to answer. This computer has {gigabytes} GB of memory."
   next={wizard.model?.downloadBytes ? 'Download and continue' : 'Continue'}
   ready={wizard.model !== undefined && !downloading}
   onNext={next}

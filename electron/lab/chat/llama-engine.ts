@@ -16,7 +16,7 @@ import { THINK_CLOSE, THINK_OPEN } from './messages.ts';
 import { ReplyText } from './reply-text.ts';
 import { Vocabulary } from './vocabulary.ts';
 
-const SMALLEST_CONTEXT = 2048;
+export const SMALLEST_CONTEXT = 2048;
 const DEFAULT_NEW_TOKENS = { plain: 512, thinking: 4096 };
 /** Qwen3's recommendation; greedy reasoning tends to loop. */
 const THINKING_SAMPLING = { temperature: 0.6, topP: 0.95, topK: 20 };

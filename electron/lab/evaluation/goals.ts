@@ -30,7 +30,7 @@ export interface Judgement {
   readonly difference: Difference;
   /** For each category or field. */
   readonly parts: (Both<Estimate> & { readonly name: string; readonly rows: number })[];
-  /** What always giving the commonest training answer scores, and the tuned model against that. */
+  /** What always giving the commonest answer scores, and the tuned model against that. */
   readonly guessing?: { readonly answer: string; readonly score: Estimate; readonly difference: Difference };
   /** The share of replies that met the limit on tokens. */
   readonly cutOff: Both<number>;
@@ -91,17 +91,18 @@ function summarise(
   };
 }
 
-/** `trained` is the training rows' categories, the commonest first. */
+/** `trained` is the training rows' categories. */
 function judgeCategories(trials: readonly Trial[], trained: readonly string[]): Judgement {
   const references = [...new Set(trials.map(({ reference }) => reference))].sort();
   const present = references.filter((one, index) => references.findIndex((other) => isSame(one, other)) === index);
   const categories = [...new Set([...trained, ...present])];
   const score = (trial: Trial, side: Side) => Number(namesCategory(trial[side].output, trial.reference, categories));
   const summary = summarise(trials, 'accuracy', score);
-  const [answer = ''] = categories;
+  const rowsOf = (name: string) => trials.filter(({ reference }) => isSame(name, reference));
+  // The best that any one answer can do on these rows.
+  const [answer = ''] = present.toSorted((a, b) => rowsOf(b).length - rowsOf(a).length);
   const guessed = trials.map(({ reference }) => Number(isSame(answer, reference)));
   const tuned = summary.rows.map(({ scores }) => scores.tuned);
-  const rowsOf = (name: string) => trials.filter(({ reference }) => isSame(name, reference));
   return {
     ...summary,
     parts: present.map((name) => partOf(name, rowsOf(name), score)),

@@ -10,7 +10,6 @@ import { sum } from '../../../native/numbers.ts';
 import type { ExecutionPlan } from '../../../native/train/plan.ts';
 import { measureSpeed } from '../../../native/train/speed.ts';
 import { Trainer } from '../../../native/train/trainer.ts';
-import { engineBytes } from '../chat/llama-engine.ts';
 import { Vocabulary } from '../chat/vocabulary.ts';
 import { ExampleEncoder, type Item } from '../datasets/encode.ts';
 import { ProblemList } from '../datasets/read-examples.ts';
@@ -27,7 +26,7 @@ import { fitRun, type Room } from './fit.ts';
 import { rewindMetrics } from './metrics.ts';
 import { storedRows } from './run-rows.ts';
 import { baseFileOf, runFile, updateRun, type Run } from './run-store.ts';
-import { Sampler } from './sampler.ts';
+import { Sampler, samplingBytes } from './sampler.ts';
 import { restoreLatest } from './snapshot.ts';
 import { validationInterval, type Training } from './training-loop.ts';
 
@@ -132,12 +131,11 @@ export async function withPreparedRun<Result>(
   const fit = fitRun(workload, typical, room, run.record.device === deviceName ? run.record.plan : undefined);
   const { plan } = fit;
 
-  const samplingBytes = await engineBytes(weights.label);
-  const canSample = samplingBytes <= fit.spareBytes;
+  const canSample = samplingBytes(workload) <= fit.spareBytes;
   if (recipe.samples > 0 && !canSample) notify('There is too little memory to show sample answers on the way.');
   const sampled = [...split.validation, ...split.training.slice(0, recipe.samples)].map(({ line }) => line);
   const sampler = await Sampler.of(run, weights.label, compute, canSample ? sampled : []);
-  const memoryBytes = fit.memoryBytes + (sampler ? samplingBytes : 0);
+  const memoryBytes = fit.memoryBytes + (sampler ? samplingBytes(workload) : 0);
   await using _memory = await claimMemory(`training ${run.id}`, memoryBytes, context);
 
   context.report({ kind: 'progress', label: 'Loading the model' });

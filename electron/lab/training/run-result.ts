@@ -23,7 +23,7 @@ const ResultRecord = z.object({
   goal: Goal,
   checkpoint: z.string(),
   system: z.string().optional(),
-  /** The training rows' answers, the commonest first. */
+  /** The training rows' different answers. */
   categories: z.array(z.string()),
   trials: z.array(Trial),
   /** The user's blind choices, by the index of the row. */
@@ -38,11 +38,9 @@ async function* answersIn(file: string): AsyncGenerator<string> {
 }
 
 async function trainedCategories(run: Run): Promise<string[]> {
-  const counts = new Map<string, number>();
-  for await (const answer of answersIn(runFile(run, 'rows'))) {
-    if (counts.has(answer) || counts.size < MOST_CATEGORIES) counts.set(answer, (counts.get(answer) ?? 0) + 1);
-  }
-  return [...counts].sort(([, a], [, b]) => b - a).map(([answer]) => answer);
+  const answers = new Set<string>();
+  for await (const answer of answersIn(runFile(run, 'rows'))) if (answers.add(answer).size === MOST_CATEGORIES) break;
+  return [...answers];
 }
 
 export const hasResult = async (run: Pick<Run, 'folder'>): Promise<boolean> =>

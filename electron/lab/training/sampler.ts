@@ -2,8 +2,9 @@ import { rm } from 'node:fs/promises';
 import { encodeAdapter } from '../../../native/model/adapter-gguf.ts';
 import type { Adapter } from '../../../native/model/adapter.ts';
 import { at } from '../../../native/numbers.ts';
+import { weightBytes, type Workload } from '../../../native/train/plan.ts';
 import { replyLimit } from '../chat/language-model.ts';
-import { LlamaEngine } from '../chat/llama-engine.ts';
+import { LlamaEngine, SMALLEST_CONTEXT } from '../chat/llama-engine.ts';
 import type { Conversation } from '../chat/messages.ts';
 import type { Compute } from '../devices/compute.ts';
 import { describeFailure } from '../errors.ts';
@@ -15,6 +16,13 @@ import { addSamples } from './samples.ts';
 
 /** A glimpse, so that sampling stays a small part of the run. */
 const MOST_TOKENS = { answer: 64, reasoning: 128 };
+
+/** Measured: the tokenizer, the adapter, and the part of llama.cpp's buffers that short prompts touch. */
+const OVERHEAD_BYTES = 90e6;
+
+/** llama.cpp holds the weights a second time, and keys and values in half precision. */
+export const samplingBytes = ({ weights, config: { layers, keyHeads, headSize } }: Workload): number =>
+  OVERHEAD_BYTES + weightBytes(weights) + 4 * SMALLEST_CONTEXT * layers * keyHeads * headSize;
 
 /** Answers some of a run's own rows with the adapter as it stands. */
 export class Sampler {
