@@ -94,18 +94,30 @@ describe('a tiny qwen3', async () => {
   });
 });
 
-test.each(['Qwen-Qwen2.5-7B-Instruct', 'meta-llama-Llama-3.2-3B-Instruct', 'microsoft-Phi-3.5-mini-instruct'])(
-  'the template of %s gives its training prompt',
-  async (source) => {
-    const template = readFileSync(path.join(await llamaCppSources(), 'models', 'templates', `${source}.jinja`), 'utf8');
-    const model = await tunedModel(await tinyGguf({ architecture: 'llama', template }), { thinking: 'off' });
-    const conversations = [turns('a'), [{ role: 'system', content: 'Rules' }, ...turns('a', 'b', 'c')]];
-    const [, name] = await installed(model);
-    for (const [index, { text }] of (await trainingPrompts(model, conversations)).entries()) {
-      expect(await promptOf(name, conversations[index])).toBe(text);
-    }
-  },
-);
+const SYSTEM_IN_FIRST_TURN =
+  "{% for m in messages %}{% if loop.first or messages[loop.index0 - 1].role != 'system' %}" +
+  "[{{ 'model' if m.role == 'assistant' else 'user' }}]{% endif %}" +
+  "{{ m.content }}{{ '; ' if m.role == 'system' else '<|im_end|>' }}{% endfor %}" +
+  '{% if add_generation_prompt %}[model]{% endif %}';
+
+const shipped = async (name) => [
+  name,
+  readFileSync(path.join(await llamaCppSources(), 'models', 'templates', `${name}.jinja`), 'utf8'),
+];
+
+test.each([
+  await shipped('Qwen-Qwen2.5-7B-Instruct'),
+  await shipped('meta-llama-Llama-3.2-3B-Instruct'),
+  await shipped('microsoft-Phi-3.5-mini-instruct'),
+  ['a model that reads its system prompt in the first turn', SYSTEM_IN_FIRST_TURN],
+])('the template of %s gives its training prompt', async (_, template) => {
+  const model = await tunedModel(await tinyGguf({ architecture: 'llama', template }), { thinking: 'off' });
+  const conversations = [turns('a'), [{ role: 'system', content: 'Rules' }, ...turns('a', 'b', 'c')]];
+  const [, name] = await installed(model);
+  for (const [index, { text }] of (await trainingPrompts(model, conversations)).entries()) {
+    expect(await promptOf(name, conversations[index])).toBe(text);
+  }
+});
 
 test("the tuned real model, installed by the command, gives the app's answers", async () => {
   const { home, run, rows } = await tunedRun();

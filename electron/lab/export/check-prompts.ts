@@ -2,11 +2,11 @@ import { seededRandom } from '../../../native/random.ts';
 import { ChatFormat, FormatError } from '../chat/chat-format.ts';
 import type { Habits } from '../chat/habits.ts';
 import type { Vocabulary } from '../chat/vocabulary.ts';
-import { Example } from '../datasets/example.ts';
-import { readLines } from '../datasets/text-stream.ts';
+import type { Example } from '../datasets/example.ts';
+import { storedRows } from '../training/run-rows.ts';
 
 const ROWS = 24;
-const SCANNED_ROWS = 100_000;
+const SCANNED_ROWS = 50_000;
 /** Of a plain text, the model continues the beginning. */
 const TEXT_CHARACTERS = 1000;
 
@@ -37,14 +37,14 @@ export const builtInRows = (vocabulary: Vocabulary): Example[] =>
 /** Drawn evenly and always the same, since a file is often sorted by its answers. */
 export async function sampleRows(file: string): Promise<Example[]> {
   const random = seededRandom(0);
-  const kept: string[] = [];
+  const kept: Example[] = [];
   let seen = 0;
-  for await (const { text } of readLines(file, Infinity)) {
+  for await (const row of storedRows(file)) {
     const place = seen < ROWS ? seen : Math.floor(random() * (seen + 1));
-    if (place < ROWS) kept[place] = text;
+    if (place < ROWS) kept[place] = row;
     if (++seen === SCANNED_ROWS) break;
   }
-  return kept.map((text) => Example.parse(JSON.parse(text)));
+  return kept;
 }
 
 export const promptText = (row: Example): string =>

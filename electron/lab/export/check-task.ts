@@ -59,7 +59,7 @@ export async function checkExport(input: CheckInput, context: JobContext): Promi
     ask: (probe: Probe, item: Item) => Promise<Result>,
   ): Promise<Result[]> {
     progress(done);
-    await using probe = await Probe.open(asked, compute, contextSize);
+    await using probe = await Probe.open(asked, compute, contextSize, context);
     const results: Result[] = [];
     for (const item of items) {
       context.signal.throwIfAborted();

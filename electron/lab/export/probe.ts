@@ -4,6 +4,7 @@ import { commonPrefixLength } from '../../../native/numbers.ts';
 import { LlamaEngine } from '../chat/llama-engine.ts';
 import type { Vocabulary } from '../chat/vocabulary.ts';
 import type { Compute } from '../devices/compute.ts';
+import type { JobContext } from '../jobs/events.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import type { Distribution } from './drift.ts';
 
@@ -18,8 +19,8 @@ export class Probe implements AsyncDisposable {
     private readonly engine: LlamaEngine,
   ) {}
 
-  static async open(model: ResolvedModel, compute: Compute, contextSize: number): Promise<Probe> {
-    const engine = await LlamaEngine.open(model, compute);
+  static async open(model: ResolvedModel, compute: Compute, contextSize: number, job: JobContext): Promise<Probe> {
+    const engine = await LlamaEngine.open(model, compute, job);
     const { threads } = await openRuntime(compute);
     const context = await engine.vocabulary.model.createContext({
       contextSize,

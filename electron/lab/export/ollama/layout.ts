@@ -1,4 +1,5 @@
 // Ollama cannot run Jinja. This learns how a template lays a conversation out, by rendering samples and cutting them up.
+import { commonPrefixLength } from '../../../../native/numbers.ts';
 import type { Message } from '../../chat/messages.ts';
 
 export interface Sample {
@@ -50,6 +51,10 @@ const after = (prefix: string, text: string): string => (text.startsWith(prefix)
 const before = (suffix: string, text: string): string =>
   text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text;
 
+/** What ends a turn whether or not another follows: some templates add more after the last. */
+const closing = (atEnd: string, beforeNext: string): string =>
+  atEnd.slice(0, commonPrefixLength(atEnd, beforeNext)).replace(/<[^>]*$/, '');
+
 /** A template may refuse a sample, such as a system message that does not come first. */
 function attempt(render: Render, sample: Sample): string {
   try {
@@ -79,9 +84,10 @@ function learnTools(render: Render, { system, user, assistant }: Layout): ToolLi
 export function learnLayout(render: Render): Layout | undefined {
   const cut = (messages: Message[], more: Omit<Sample, 'messages'> = {}): string[] =>
     attempt(render, { messages, ...more }).split(MARK);
-  const [first = '', userClose = ''] = cut(saying('user'));
-  const assistantClose = cut(saying('user', 'assistant'))[2] ?? '';
+  const [first = '', userAtEnd = ''] = cut(saying('user'));
   const [, toAssistant = '', toUser = ''] = cut(saying('user', 'assistant', 'user'));
+  const userClose = closing(userAtEnd, toAssistant);
+  const assistantClose = closing(cut(saying('user', 'assistant'))[2] ?? '', toUser);
   const user = { open: after(assistantClose, toUser), close: userClose };
   const assistant = { open: after(userClose, toAssistant), close: assistantClose };
   const [systemOpen = '', toFirst = ''] = cut(saying('system', 'user'));
