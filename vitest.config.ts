@@ -30,8 +30,8 @@ const project = (name: string, folders: string, minutes: number, filesAtOnce = 1
 export default defineConfig({
   test: {
     projects: [
-      project('standard', '{native,electron}', 4, Math.min(4, availableParallelism())),
-      project('app', 'app', 5),
+      project('standard', '{native,electron,renderer}', 4, Math.min(4, availableParallelism())),
+      project('app', 'app', 8),
       project('reference', 'reference', 30),
     ],
   },

@@ -29,7 +29,7 @@
     parameters(model.parameters),
     model.quant.toUpperCase(),
     bytes(model.bytes),
-    model.whyNotTrainable && `cannot be trained: ${model.whyNotTrainable}`,
+    model.whyNotTrainable,
   ];
 
   function consequence({ name, inPlace, bytes: size }: Stored): string {

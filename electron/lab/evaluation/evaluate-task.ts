@@ -1,6 +1,5 @@
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { decodeAdapter } from '../../../native/model/adapter-gguf.ts';
-import { architectureOf, isTrainable } from '../../../native/model/config.ts';
 import { LiveAdapter } from '../../../native/model/live-adapter.ts';
 import { Model } from '../../../native/model/model.ts';
 import { targetCount, type Sequence } from '../../../native/model/token-tree.ts';
@@ -20,6 +19,7 @@ import { openDevice } from '../devices/device-tasks.ts';
 import { progressReporter, type JobContext } from '../jobs/events.ts';
 import { claimMemory } from '../jobs/memory-budget.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
+import { whyNotTrainable } from '../models/summary.ts';
 import { RULES } from '../rewards/rules.ts';
 import type { EvalRequest, Evaluation, ScoredReply, ScoredRow } from './evaluate.ts';
 import { estimateShare, mean, passAt } from './statistics.ts';
@@ -72,7 +72,7 @@ async function readQuestions({ request, model, compute }: EvalInput, context: Jo
 
 async function measureLosses({ model, compute }: EvalInput, sequences: readonly Sequence[], context: JobContext) {
   const weights = await readGguf(model.file);
-  if (!isTrainable(architectureOf(weights))) return null;
+  if (whyNotTrainable(weights)) return null;
   context.report({ kind: 'progress', label: 'Measuring the loss' });
   using device = await openDevice(compute);
   const plan = scoringPlan(device.info.backend);
