@@ -1,4 +1,4 @@
-// npm run package [-- --dir] [--for mac|win|linux]: makes the installer, or only the unpacked app, in release/.
+// npm run package [-- --dir]: makes the installer, or only the unpacked app, in release/.
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -29,7 +29,7 @@ async function pack(target, format) {
   const { Arch, build, Platform } = await import('electron-builder');
   const [electron, dependencies] = [chooseElectron(), await gatherDependencies(target)];
   const notices = path.join(dependencies, 'notices.txt');
-  writeFileSync(notices, thirdPartyNotices(target, dependencies, electron.electronVersion));
+  writeFileSync(notices, thirdPartyNotices(dependencies, electron.electronVersion));
   const config = builderConfig(target, { dependencies, notices, env: process.env });
   // electron-builder signs nothing for a pull request, to guard certificates; an ad-hoc signature needs none.
   if (target.name === 'mac' && config.mac?.identity === '-') process.env.CSC_FOR_PULL_REQUEST = 'true';
@@ -51,11 +51,11 @@ async function pack(target, format) {
 for (const [name, value] of Object.entries(process.env)) if (value === '') delete process.env[name];
 
 try {
-  const { values } = parseArgs({ options: { dir: { type: 'boolean' }, for: { type: 'string' } } });
-  const target = findTarget(values.for);
+  const { values } = parseArgs({ options: { dir: { type: 'boolean' } } });
+  const target = findTarget();
   const unpacked = inRoot('release', target.unpacked);
   // An installer is always made anew, since its signature depends on more than files.
-  const inputs = values.dir ? hashOf(SOURCES) + JSON.stringify(chooseElectron()) : crypto.randomUUID();
+  const inputs = values.dir ? hashOf(SOURCES) + JSON.stringify([chooseElectron(), process.version]) : crypto.randomUUID();
   await makeIfStale(unpacked, inputs, () => pack(target, values.dir ? 'dir' : target.installer), `${unpacked}.stamp`);
 } catch (error) {
   fail(error instanceof Error ? error.message : String(error));

@@ -1,6 +1,6 @@
 // What the command line and the shell need of the lab, besides the contract.
 export { UsageError } from '../lab/errors.ts';
-export { VERSION } from '../lab/installation.ts';
+export { installedFile, VERSION } from '../lab/installation.ts';
 export { CATALOGUE } from '../lab/models/catalogue.ts';
 export { readRecipeFile } from '../lab/recipes/recipe-file.ts';
 export { kebabCase } from '../lab/settings.ts';

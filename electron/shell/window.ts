@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { BrowserWindow, nativeTheme, protocol, session, type WebFrameMain } from 'electron';
+import { installedFile } from '../api/helpers.ts';
 import type { MenuCommand } from '../api/shell-bridge.ts';
 import { rendererFile } from '../api/static-files.ts';
 import type { Channels } from './channels.ts';
@@ -33,6 +34,7 @@ let undelivered: MenuCommand[] | undefined;
 function openWindow(): BrowserWindow {
   const window = new BrowserWindow({
     title: 'Whetstone',
+    ...(process.platform === 'linux' && { icon: installedFile('resources', 'icon.png') }),
     width: 1180,
     height: 800,
     minWidth: 900,

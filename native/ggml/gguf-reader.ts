@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import path from 'node:path';
-import { gguf } from '@huggingface/gguf';
 import { at } from '../numbers.ts';
-import { VALUE_TYPES, type EncodedValue } from './gguf-writer.ts';
+import { readHeader } from './gguf-header.ts';
+import type { EncodedValue } from './gguf-writer.ts';
 import { cutOff, readBytes, tensorInFile, type TensorSource } from './tensor-source.ts';
 import { blockLength, byteSize, typeWithId } from './tensor-types.ts';
 
@@ -34,22 +33,19 @@ async function readShard(file: string) {
     throw new Error(`${file} is not a GGUF file; give a .gguf file or a Hugging Face folder, or download it again.`);
   }
   const damaged = (): Error => new Error(`${file} has a damaged or cut-off header; download or copy it again.`);
-  const header = await gguf(path.resolve(file), { allowLocalFile: true }).catch(() => {
-    throw damaged();
-  });
   const { size } = await stat(file);
-  if (header.tensorInfoByteRange[1] > size) throw cutOff(file);
-  if (!header.littleEndian) throw new Error(`${file} is a big-endian GGUF; download the ordinary one.`);
-  const tensors = header.tensorInfos.map(({ name, dtype, shape: sizes, offset }) => {
-    const type = typeWithId(dtype);
-    if (!type) throw new Error(`${file} stores ${name} in the unknown type ${dtype}; choose another quantisation.`);
-    const shape = sizes.map(Number);
+  // The version is a small number.
+  if (readBytes(file, 4, 1)[0] === 0) throw new Error(`${file} is a big-endian GGUF; download the ordinary one.`);
+  const header = readHeader(file, size);
+  if (!header) throw damaged();
+  const tensors = header.tensors.map(({ name, typeId, shape, start }) => {
+    const type = typeWithId(typeId);
+    if (!type) throw new Error(`${file} stores ${name} in the unknown type ${typeId}; choose another quantisation.`);
     if (!shape[0] || shape[0] % blockLength(type) !== 0) throw damaged();
-    const start = Number(header.tensorDataOffset + offset);
     if (start + byteSize(type, shape) > size) throw cutOff(file);
     return tensorInFile({ name, type, shape }, file, start);
   });
-  return { metadata: { ...header.metadata }, tensors, metadataEnd: header.tensorInfoByteRange[0] };
+  return { ...header, tensors };
 }
 
 /** Reads the header, and checks that the file holds all that the header promises. */
@@ -62,29 +58,6 @@ export async function readGguf(file: string): Promise<Weights> {
   return { label: file, metadata: shards[0]?.metadata ?? {}, tensors };
 }
 
-/** Where the first key begins, after the magic, the version and two counts. */
-const METADATA_START = 24;
-// source: gguf_type in gguf.h. Strings and arrays give their own lengths.
-const VALUE_BYTES = [1, 1, 2, 2, 4, 4, 4, 1, 0, 0, 8, 8, 8];
-
-/** Every key's value as it is stored, for copying. Parsing would lose its type, and a token's leading byte order mark. */
-export async function readEncodedMetadata(file: string): Promise<Record<string, EncodedValue>> {
-  const first = at(shardNames(file), 0);
-  const bytes = Buffer.from(readBytes(first, 0, (await readShard(first)).metadataEnd).buffer);
-  const countAt = (offset: number): number => Number(bytes.readBigUInt64LE(offset));
-  const endOf = (type: number, start: number): number => {
-    if (type === VALUE_TYPES.string) return start + 8 + countAt(start);
-    if (type !== VALUE_TYPES.array) return start + at(VALUE_BYTES, type);
-    let end = start + 12;
-    for (let left = countAt(start + 4); left > 0; left--) end = endOf(bytes.readUInt32LE(start), end);
-    return end;
-  };
-  const entries: [string, EncodedValue][] = [];
-  for (let start = METADATA_START; start < bytes.length;) {
-    const keyEnd = endOf(VALUE_TYPES.string, start);
-    const end = endOf(bytes.readUInt32LE(keyEnd), keyEnd + 4);
-    entries.push([bytes.toString('utf8', start + 8, keyEnd), { encoded: bytes.subarray(keyEnd, end) }]);
-    start = end;
-  }
-  return Object.fromEntries(entries);
-}
+/** Every key's value as it is stored, for copying. */
+export const readEncodedMetadata = async (file: string): Promise<Record<string, EncodedValue>> =>
+  (await readShard(at(shardNames(file), 0))).encoded;

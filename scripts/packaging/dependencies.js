@@ -1,14 +1,13 @@
-// What a package carries besides Electron and our own code. It is installed apart from the checkout's modules, for the
-// target's system, so that it holds the same on whichever machine it is made.
-import { copyFileSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+// What a package carries besides Electron and our own code. It is installed apart from the checkout's modules, so
+// that it holds only what the lock file gives for that system.
+import { copyFileSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { hashOf, inRoot, installLocked, makeIfStale } from '../checkout.js';
+import { copyNode } from './carried-node.js';
 import { writeLlamaLicences } from './llama-licences.js';
-import { findTarget } from './targets.js';
 
 /** @import { Target } from './targets.js' */
 
-const NODE_PROJECT = inRoot('scripts', 'packaging', 'node');
 /** Sources and tools for compiling llama.cpp, which the app never does. npm counts TypeScript as its peer. */
 const BUILD_ONLY = ['typescript', 'node-llama-cpp/llama/gitRelease.bundle', '.package-lock.json'];
 const NEVER_LOADED = /\.(map|d\.[cm]?ts|lib|exp)$/;
@@ -17,14 +16,13 @@ const NEVER_LOADED = /\.(map|d\.[cm]?ts|lib|exp)$/;
 const remove = (file) => rmSync(file, { recursive: true, force: true });
 
 /**
- * @param {string} project the folder with the lock file
  * @param {string} folder
  * @param {Target} target
  */
-function install(project, folder, { os, cpu }) {
+function install(folder, { os, cpu }) {
   mkdirSync(folder, { recursive: true });
   for (const name of ['package.json', 'package-lock.json'])
-    copyFileSync(path.join(project, name), path.join(folder, name));
+    copyFileSync(inRoot(name), path.join(folder, name));
   const platform = [`--os=${os}`, `--cpu=${cpu}`, '--libc=glibc'];
   installLocked(folder, ['--omit=dev', '--ignore-scripts', '--no-bin-links', ...platform]);
   return path.join(folder, 'node_modules');
@@ -45,33 +43,17 @@ function prune(modules, target) {
 }
 
 /**
- * @param {string} folder
- * @param {Target} target
- */
-function installNode(folder, target) {
-  const scratch = path.join(folder, 'download');
-  /** @param {Target} system */
-  const nodeFor = (system) => path.join(install(NODE_PROJECT, scratch, system), system.nodePackage);
-  const node = nodeFor(target);
-  renameSync(path.join(node, 'bin', target.node), path.join(folder, target.node));
-  // The Windows package lacks the licence, which is one text for every system.
-  const licensed = target.name === 'win' ? nodeFor(findTarget('linux')) : node;
-  renameSync(path.join(licensed, 'LICENSE'), path.join(folder, 'LICENSE'));
-  remove(scratch);
-}
-
-/**
  * @param {Target} target
  * @returns a folder with node_modules/, runtime/ (Node) and llama.cpp/ (its licences)
  */
 export async function gatherDependencies(target) {
   const folder = inRoot('.cache', 'package', target.name);
-  await makeIfStale(folder, hashOf(['package-lock.json', 'scripts/packaging']), () => {
+  await makeIfStale(folder, hashOf(['package-lock.json', 'scripts/packaging']) + process.version, () => {
+    copyNode(path.join(folder, 'runtime'), target);
     console.error(`Installing dependencies for ${target.os} ${target.cpu}…`);
-    const modules = install(inRoot(), folder, target);
+    const modules = install(folder, target);
     writeLlamaLicences(path.join(modules, 'node-llama-cpp/llama/gitRelease.bundle'), path.join(folder, 'llama.cpp'));
     prune(modules, target);
-    installNode(path.join(folder, 'runtime'), target);
   });
   return folder;
 }

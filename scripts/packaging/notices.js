@@ -4,7 +4,6 @@ import path from 'node:path';
 import { z } from 'zod';
 import { inRoot } from '../checkout.js';
 
-/** @import { Target } from './targets.js' */
 /** @typedef {{ name: string, version?: string, identifier?: string, text?: string }} Notice */
 
 const LICENCE_FILE = /^(licen[cs]e|copying|notice)/i;
@@ -47,12 +46,10 @@ function section({ name, version, identifier, text }) {
 }
 
 /**
- * @param {Target} target
  * @param {string} dependencies the folder from gatherDependencies
  * @param {string} electronVersion
  */
-export function thirdPartyNotices(target, dependencies, electronVersion) {
-  const nodes = LockFile.parse(readJson(inRoot('scripts', 'packaging', 'node', 'package-lock.json'))).packages;
+export function thirdPartyNotices(dependencies, electronVersion) {
   const chromium =
     'The licences of Chromium and its libraries are in LICENSES.chromium.html, which the app also holds.';
   const libraries = [
@@ -67,7 +64,7 @@ export function thirdPartyNotices(target, dependencies, electronVersion) {
     },
     {
       name: 'Node.js',
-      version: nodes[`node_modules/${target.nodePackage}`]?.version,
+      version: process.versions.node,
       text: licencesIn(path.join(dependencies, 'runtime')),
     },
     { name: 'llama.cpp and ggml', text: licencesIn(path.join(dependencies, 'llama.cpp')) },

@@ -147,6 +147,8 @@ export class ChatFormat {
         ...(tools?.length ? { tools: mapStrings(tools, (text) => vocabulary.quote(text)) } : {}),
         add_generation_prompt: asPrompt,
         enable_thinking: this.thinks,
+        // An export that was trained not to think obeys only this.
+        think: habits.thinking === 'on',
         bos_token: vocabulary.model.tokens.bosString ?? '',
         eos_token: vocabulary.model.tokens.eosString ?? '',
       });

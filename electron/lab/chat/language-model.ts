@@ -20,6 +20,9 @@ export const Sampling = z.object({
 });
 export type Sampling = z.infer<typeof Sampling>;
 
+/** Qwen3's recommendation; greedy reasoning tends to loop. */
+export const THINKING_SAMPLING = { temperature: 0.6, topP: 0.95, topK: 20 };
+
 /** Enough new tokens for a reply like the longest of these, with some words around it. */
 export const replyLimit = (references: readonly string[]): number =>
   24 + Math.ceil(references.reduce((most, text) => Math.max(most, Buffer.byteLength(text)), 0) / 2);

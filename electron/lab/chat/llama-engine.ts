@@ -11,15 +11,13 @@ import { claimMemory, type MemoryClaim } from '../jobs/memory-budget.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import { ChatFormat } from './chat-format.ts';
 import type { Habits } from './habits.ts';
-import type { LanguageModel, Reply, ReplyOptions } from './language-model.ts';
+import { THINKING_SAMPLING, type LanguageModel, type Reply, type ReplyOptions } from './language-model.ts';
 import { THINK_CLOSE, THINK_OPEN } from './messages.ts';
 import { ReplyText } from './reply-text.ts';
 import { Vocabulary } from './vocabulary.ts';
 
 export const SMALLEST_CONTEXT = 2048;
 const DEFAULT_NEW_TOKENS = { plain: 512, thinking: 4096 };
-/** Qwen3's recommendation; greedy reasoning tends to loop. */
-const THINKING_SAMPLING = { temperature: 0.6, topP: 0.95, topK: 20 };
 /** A character has at most four bytes, so at most this many tokens. */
 const TOKENS_PER_CHARACTER = 4;
 

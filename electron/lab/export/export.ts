@@ -89,7 +89,7 @@ async function prepare(workspace: Workspace, request: ExportRequest, context: Jo
     isAdapterFormat(format) && model.adapterFile
       ? 2 * (await stat(model.adapterFile)).size
       : diskNeeded(base, format, quant, verify);
-  await expectFreeDisk(folder, bytes, 'The export');
+  await expectFreeDisk(folder, bytes, 'The export', destination && 'choose another disk with --out');
   return { model, quant, ollama, destination, folder };
 }
 

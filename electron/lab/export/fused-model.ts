@@ -6,6 +6,7 @@ import type { TensorType } from '../../../native/ggml/tensor-types.ts';
 import { decodeAdapter } from '../../../native/model/adapter-gguf.ts';
 import { fuseAdapter } from '../../../native/model/fuse.ts';
 import { ChatFormat } from '../chat/chat-format.ts';
+import { THINKING_SAMPLING } from '../chat/language-model.ts';
 import type { Vocabulary } from '../chat/vocabulary.ts';
 import type { JobContext } from '../jobs/events.ts';
 import type { Quantisation } from '../models/quantisations.ts';
@@ -33,7 +34,7 @@ export async function fusedTensors(
 /** How other tools are to sample, so that they answer as Whetstone does. */
 export function samplingOf(vocabulary: Vocabulary, { habits }: ResolvedModel) {
   const thinks = vocabulary.template !== undefined && new ChatFormat(vocabulary, habits).thinks;
-  return thinks ? { temperature: 0.6, topP: 0.95, topK: 20 } : undefined;
+  return thinks ? THINKING_SAMPLING : undefined;
 }
 
 export function warnOfSpecialTokens(vocabulary: Vocabulary, { habits }: ResolvedModel, { report }: JobContext): void {

@@ -7,6 +7,7 @@ import { tensorInMemory } from '../../../native/ggml/tensor-source.ts';
 import { decodeAdapter, transposeValues } from '../../../native/model/adapter-gguf.ts';
 import type { Factors } from '../../../native/model/adapter.ts';
 import { readConfig, type ModelConfig } from '../../../native/model/config.ts';
+import { at } from '../../../native/numbers.ts';
 import { createAtomically, writeAtomically } from '../workspace/files.ts';
 import { writeRecord } from '../workspace/records.ts';
 import { originalWeights } from '../models/catalogue.ts';
@@ -42,9 +43,10 @@ export async function exportPeft({ model, out }: { model: ResolvedModel & { adap
   const config = readConfig(base);
   const adapter = decodeAdapter(ggml, await readGguf(model.adapterFile), base);
   const factors = adapter.factors();
-  const [rank, otherRank] = new Set(adapter.targets.map((target) => target.rank));
-  if (!rank || otherRank)
-    throw new Error('The adapter mixes ranks, which this export cannot write; export it as lora-gguf.');
+  const rank = at(adapter.targets, 0).rank;
+  const otherRanks = factors.filter(({ target }) => target.rank !== rank);
+  const pattern = (valueOf: (target: Factors['target']) => number) =>
+    Object.fromEntries(otherRanks.map((pair) => [moduleOf(pair), valueOf(pair.target)]));
   const kinds = [...new Set(factors.map((pair) => moduleOf(pair).replace(/.*\./, '')))];
   const settings = {
     peft_type: 'LORA',
@@ -52,6 +54,8 @@ export async function exportPeft({ model, out }: { model: ResolvedModel & { adap
     base_model_name_or_path: originalWeights(model.source),
     r: rank,
     lora_alpha: adapter.alpha || rank,
+    rank_pattern: pattern((target) => target.rank),
+    alpha_pattern: pattern((target) => adapter.alpha || target.rank),
     lora_dropout: 0,
     bias: 'none',
     inference_mode: true,

@@ -49,12 +49,12 @@ export async function removePartials(folder: string): Promise<void> {
   }
 }
 
-export async function expectFreeDisk(folder: string, bytes: number, purpose: string): Promise<void> {
+export async function expectFreeDisk(folder: string, bytes: number, purpose: string, otherwise = 'set WHETSTONE_HOME to a larger disk'): Promise<void> {
   await mkdir(folder, { recursive: true });
   const { bavail, bsize } = await statfs(folder);
   if (bytes + SPARE_BYTES <= bavail * bsize) return;
   const [needed, free] = [formatBytes(bytes + SPARE_BYTES), formatBytes(bavail * bsize)];
   throw new Error(
-    `${purpose} needs ${needed} of disk and ${folder} has ${free} free; free some space, or set WHETSTONE_HOME to a larger disk.`,
+    `${purpose} needs ${needed} of disk and ${folder} has ${free} free; free some space, or ${otherwise}.`,
   );
 }
