@@ -96,6 +96,7 @@ export const dataCommands: Commands = (program, session) => {
     .description('show how a file is understood, which rows are left out, and which tokens are trained')
     .argument('<file>', 'CSV, TSV, XLSX, JSON, JSONL, Parquet, text or Markdown')
     .option('--held-out <file>', 'also lists the rows whose prompt is in this file')
+    .option('--held-out-sheet <sheet>', "that file's sheet, or without one another sheet of the data")
     .option('--model <model>', `shows tokens and masks: ${MODEL_HELP}`)
     .option('--max-length <tokens>', 'as for training', number);
   withOptions(check, withColumns, withHabits).action(

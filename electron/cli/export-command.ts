@@ -41,6 +41,7 @@ export const exportCommand: Commands = (program, session) => {
     )
     .option('--quant <type>', 'q8_0 (default), f16, q4_k_m and more; for safetensors f16 (default), bf16 or f32')
     .option('--out <path>', 'the file or folder to make, or a folder to make it in (default: here)')
+    .option('--overwrite', 'replace a file of that name, once the export is whole')
     .option('--install', 'also install an ollama export in the running Ollama; without --out, keep no files')
     .option('--name <name>', 'what Ollama calls the model (default: after the run)')
     .option('--no-verify', 'do not load the export again to compare its answers');

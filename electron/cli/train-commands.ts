@@ -74,6 +74,7 @@ export const trainCommands: Commands = (program, session) => {
     .option('--name <text>', "shown in lists (default: the data file's)")
     .option('--goal <goal>', 'categories, fields or replies: holds rows out, and compares base and tuned on them')
     .option('--held-out <file>', 'rows for that comparison')
+    .option('--held-out-sheet <sheet>', "that file's sheet, or without one another sheet of the data")
     .option('--hold-out <fraction>', 'or their share of the data (default 0.2)', number)
     .option('--method <method>', 'sft (replies only; the default) or cpt (plain text)')
     .option('--epochs <number>', 'passes over the data (default 2)', number)

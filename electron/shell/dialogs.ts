@@ -35,7 +35,7 @@ export async function chooseTarget(sender: WebContents, name: unknown): Promise<
   const { filePath } = await dialog.showSaveDialog(window, {
     buttonLabel: 'Export',
     defaultPath: path.join(app.getPath('downloads'), path.basename(z.string().parse(name))),
-    properties: ['createDirectory'],
+    properties: ['createDirectory', 'showOverwriteConfirmation'],
   });
   return filePath || undefined;
 }

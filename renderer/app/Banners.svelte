@@ -6,7 +6,7 @@
 
   let declined = $state(localStorage.getItem('declined')?.split(' ') ?? []);
   const offered = $derived(
-    lab.runs.find(({ run, cutShort }) => cutShort && !declined.includes(run) && run !== navigation.run),
+    lab.runs.findLast(({ run, cutShort }) => cutShort && !declined.includes(run) && run !== navigation.run),
   );
 
   function decline(run: string): void {

@@ -11,6 +11,10 @@
   const { sides, settings } = $derived(chat.conversation);
   let showsSettings = $state(false);
 
+  /** An emptied field gives null. */
+  const within = (value: number | null | undefined, least: number, most: number): number | undefined =>
+    typeof value === 'number' ? Math.min(most, Math.max(least, value)) : undefined;
+
   /** Beside a fine-tune goes its base, under the same instruction; beside anything else, the next model. */
   function toggleSecond(): void {
     if (sides.length > 1) return void sides.pop();
@@ -83,7 +87,7 @@
           max="5"
           step="0.1"
           placeholder="0, or 0.6 when thinking"
-          bind:value={() => settings.temperature, (value) => (settings.temperature = value ?? undefined)}
+          bind:value={() => settings.temperature, (value) => (settings.temperature = within(value, 0, 5))}
         />
       </label>
       <label class="field grow">
@@ -92,7 +96,10 @@
           type="number"
           min="1"
           placeholder="512 tokens"
-          bind:value={() => settings.maxNewTokens, (value) => (settings.maxNewTokens = value ?? undefined)}
+          bind:value={
+            () => settings.maxNewTokens,
+            (value) => (settings.maxNewTokens = within(value && Math.round(value), 1, 2 ** 20))
+          }
         />
       </label>
     </div>

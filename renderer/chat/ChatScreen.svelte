@@ -17,7 +17,10 @@
 
   $effect(() => untrack(() => void lab.attempt(() => chat.refresh())));
   $effect(() => {
-    for (const side of chat.conversation.sides) side.model ||= choices[0]?.value ?? '';
+    const { sides, turns } = chat.conversation;
+    // A saved conversation keeps the name of a model that is gone; a new one does not.
+    for (const side of turns.length > 0 ? [] : sides)
+      if (!choices.some(({ value }) => value === side.model)) side.model = choices[0]?.value ?? '';
   });
 
   function send(event: Event): void {

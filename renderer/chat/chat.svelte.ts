@@ -41,6 +41,7 @@ class Chat {
 
   /** With the models of the conversation before, unless others are given. */
   begin(sides = $state.snapshot(this.conversation.sides)): void {
+    if (this.job.running) void this.#save(this.conversation);
     this.job.reset();
     this.conversation = blank(sides);
   }
@@ -51,7 +52,10 @@ class Chat {
   }
 
   async open(id: string): Promise<void> {
+    if (id === this.conversation.id) return;
+    const wasAnswering = this.job.running;
     this.job.reset();
+    await (wasAnswering ? this.#save(this.conversation) : this.#saving);
     await lab.attempt(async () => (this.conversation = await api.conversations.open({ id })));
   }
 
@@ -95,6 +99,7 @@ class Chat {
           else answer.reasoning = (answer.reasoning ?? '') + event.text;
         },
       );
+      if (!reply && conversation !== this.conversation) return;
       if (!reply) break;
       Object.assign(answer, { text: reply.text, reasoning: reply.reasoning, cutOff: reply.cutOff });
     }

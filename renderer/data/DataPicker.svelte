@@ -3,6 +3,7 @@
   import type { Snippet } from 'svelte';
   import EmptyState from '../shared/EmptyState.svelte';
   import FilePicker from '../shared/FilePicker.svelte';
+  import { takeLostFocus } from '../shared/focus.ts';
   import { bytes, fileName } from '../shared/format.ts';
   import Notice from '../shared/Notice.svelte';
   import type { DataSource } from './data-source.svelte.ts';
@@ -40,7 +41,7 @@
   <div class="card row wrap">
     <span class="quiet icon"><FileSpreadsheet size={24} strokeWidth={1.5} aria-hidden="true" /></span>
     <div class="grow">
-      <h2 class="clipped" title={file}>{fileName(file)}</h2>
+      <h2 class="clipped" title={file} tabindex="-1" {@attach takeLostFocus}>{fileName(file)}</h2>
       {#if preview}<p class="quiet small">{preview.format.toUpperCase()} · {bytes(preview.bytes)}</p>{/if}
     </div>
     {#if preview?.sheets && preview.sheets.length > 1}

@@ -7,6 +7,8 @@ import { guessRoles, optionsFor, type Role } from './columns.ts';
 export class DataSource {
   file = $state<string>();
   heldOut = $state<string>();
+  heldOutSheet = $state<string>();
+  heldOutSheets = $state.raw<string[]>([]);
   preview = $state.raw<DataPreview>();
   /** Why the file cannot be shown. */
   error = $state<string>();
@@ -19,16 +21,23 @@ export class DataSource {
   #chosenRoles = $state.raw<Role[]>();
   #openings = 0;
 
+  /** With `severalAnswers`, marking a second answer makes fields of both, where it would replace the first. */
+  constructor(private readonly severalAnswers = false) {}
+
   readonly roles = $derived(this.#chosenRoles ?? (this.preview ? guessRoles(this.preview, this.asFields) : []));
 
   /** The options for the service, or what the user must still choose. */
   readonly options = $derived.by((): ColumnOptions | string => {
     const { preview, roles, template } = this;
     if (!preview) return '';
+    if (preview.rows.length === 0) return `There are no rows here${preview.sheets ? '; choose another sheet' : ''}.`;
     const { sheet, encoding } = preview.guess;
     const answer = preview.rows[0]?.cells[roles.indexOf('answer')];
     const isObject = roles.indexOf('answer') === roles.lastIndexOf('answer') && answer?.trimStart().startsWith('{');
-    const asFields = this.asFields && roles.includes('answer') && !isObject;
+    // A file whose own names make one answer of it, such as Alpaca's, has no fields until the user marks some.
+    const isWhole =
+      !this.#chosenRoles && preview.shape === 'pair' && roles.indexOf('answer') === roles.lastIndexOf('answer');
+    const asFields = this.asFields && roles.includes('answer') && !isObject && !isWhole;
     const asNamed = !this.#chosenRoles && !template && !asFields && preview.shape !== 'unknown';
     const chosen = asNamed ? preview.guess : optionsFor(preview.columns, roles, { asFields, template });
     if (typeof chosen === 'string') return chosen;
@@ -44,7 +53,7 @@ export class DataSource {
   }
 
   async open(file: string, reading: DataSource['reading'] = {}): Promise<void> {
-    if (file !== this.file) this.heldOut = undefined;
+    if (file !== this.file) [this.heldOut, this.heldOutSheet] = [undefined, undefined];
     this.#forget();
     [this.file, this.reading] = [file, reading];
     const opening = this.#openings;
@@ -59,11 +68,12 @@ export class DataSource {
 
   close(): void {
     this.#forget();
-    this.file = this.heldOut = undefined;
+    this.file = this.heldOut = this.heldOutSheet = undefined;
   }
 
   setRole(column: number, role: Role): void {
-    const isSingle = role !== 'prompt' && role !== 'ignore' && !(role === 'answer' && this.asFields);
+    const isSingle =
+      role !== 'prompt' && role !== 'ignore' && !(role === 'answer' && (this.asFields || this.severalAnswers));
     const before = this.roles;
     this.#chosenRoles = before.map((old, index) =>
       index === column ? role : isSingle && old === role ? 'ignore' : old,
@@ -72,9 +82,18 @@ export class DataSource {
     void this.recheck();
   }
 
+  /** Of the data's own workbook, another sheet is meant. */
+  async holdOut(file: string | undefined): Promise<void> {
+    const preview = file ? await api.data.preview({ data: file }).catch(() => undefined) : undefined;
+    this.heldOutSheets = preview?.sheets?.filter((sheet) => file !== this.file || sheet !== this.preview?.sheet) ?? [];
+    [this.heldOut, this.heldOutSheet] = [file, this.heldOutSheets[0]];
+    await this.recheck();
+  }
+
   async recheck(): Promise<void> {
-    const { request, heldOut } = this;
-    if (request) await this.check.run('Reading every row', (call) => api.data.check({ ...request, heldOut }, call));
+    const { request, heldOut, heldOutSheet } = this;
+    if (request)
+      await this.check.run('Reading every row', (call) => api.data.check({ ...request, heldOut, heldOutSheet }, call));
     else this.check.reset();
   }
 

@@ -8,7 +8,7 @@ type Settings = Pick<InputOf<Api['compare']>, 'reward' | 'samples' | 'limit' | '
 
 /** It goes on, and keeps its result, while the user looks at other screens. */
 class Evaluation {
-  readonly source = new DataSource();
+  readonly source = new DataSource(true);
   readonly job = new Job<Comparison>();
   models = $state(['']);
   /** An emptied number field gives null. */

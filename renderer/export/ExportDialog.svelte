@@ -33,13 +33,15 @@
   $effect(() => () => job.cancel());
 
   async function start(install: boolean): Promise<void> {
-    const suggested = slug(name) + FORMATS[format].suffix;
+    const suggested = slug(name) + (isQuantised ? `-${quant}` : '') + FORMATS[format].suffix;
     const out = install ? undefined : shell ? await shell.chooseTarget(suggested) : typedPath.trim();
     if (!install && !out) return;
     const request = {
       model,
       format,
       out,
+      // The native dialog has asked.
+      overwrite: shell !== undefined,
       ...(isQuantised && { quant }),
       ...(format === 'ollama' && { name: ollamaName, install }),
     };

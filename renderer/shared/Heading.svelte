@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { takeLostFocus } from './focus.ts';
 
   interface Props {
     title: string;
@@ -9,11 +10,6 @@
   }
 
   const { title, text, children }: Props = $props();
-
-  /** When a step's button has gone with its step, the keyboard and a screen reader go on from here. */
-  function takeLostFocus(heading: HTMLElement): void {
-    if (document.activeElement === document.body) heading.focus({ preventScroll: true });
-  }
 </script>
 
 <svelte:head><title>{title} – Whetstone</title></svelte:head>
@@ -27,6 +23,14 @@
 </header>
 
 <style>
+  h1 {
+    display: -webkit-box;
+    overflow: hidden;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 2;
+    line-clamp: 2;
+  }
+
   div {
     flex-basis: 240px;
     overflow-wrap: anywhere;

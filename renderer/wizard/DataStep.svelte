@@ -17,11 +17,6 @@
   const { samples }: { samples: Overview['samples'] } = $props();
   const { source } = wizard;
   const report = $derived(source.check.result);
-
-  function holdOut(file: string | undefined): void {
-    source.heldOut = file;
-    void source.recheck();
-  }
 </script>
 
 <StepFrame
@@ -76,9 +71,14 @@
         </span>
       </p>
       {#if source.heldOut}
-        <button onclick={() => holdOut(undefined)}>Take them from the examples</button>
+        {#if source.heldOutSheet}
+          <select aria-label="Held-out sheet" bind:value={source.heldOutSheet} onchange={() => source.recheck()}>
+            {#each source.heldOutSheets as sheet (sheet)}<option value={sheet}>{sheet}</option>{/each}
+          </select>
+        {/if}
+        <button onclick={() => source.holdOut(undefined)}>Take them from the examples</button>
       {:else}
-        <FilePicker kind="data" label="Use a separate file" onPick={holdOut} />
+        <FilePicker kind="data" label="Use another file or sheet" onPick={(file: string) => source.holdOut(file)} />
       {/if}
     </div>
   {/if}

@@ -31,7 +31,7 @@
   }
 
   function choose(goal: Goal): void {
-    if (isSample) wizard.source.close();
+    if (isSample) wizard.restart();
     wizard.goal = goal;
   }
 </script>

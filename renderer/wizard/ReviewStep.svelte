@@ -66,7 +66,7 @@
   title="Ready to train"
   text="{wizard.model?.title} will learn from {fileName(recipe.data)}."
   next={mustWait ? 'Add to the queue' : 'Start training'}
-  ready={!wizard.launch.running}
+  ready={!wizard.launch.running && !plan.error}
   onNext={() => wizard.start()}
 >
   <fieldset class="columns" aria-label="Preset" disabled={wizard.launch.running}>
@@ -83,7 +83,9 @@
   <section class="card stack" aria-label="What it will take">
     <Figures {figures} />
     {#if tokens.running}<JobStatus job={tokens} cancellable={false} />{/if}
-    <JobStatus job={plan} cancellable={false} />
+    <JobStatus job={plan} cancellable={false}>
+      <button onclick={() => assess(recipe, () => true)}>Try again</button>
+    </JobStatus>
     {#if plan.result}
       <p class="quiet small">
         Timed on {plan.result.device}{mustWait ? ' while another run trains, so it should be quicker' : ''}.

@@ -1,5 +1,6 @@
 <script lang="ts">
   import Check from '@lucide/svelte/icons/check';
+  import Plus from '@lucide/svelte/icons/plus';
   import type { Library, Overview } from '../../electron/api/contract.ts';
   import RunScreen from '../runs/RunScreen.svelte';
   import { lab } from '../shared/lab.svelte.ts';
@@ -16,10 +17,15 @@
     if (wizard.run && !run) wizard.restart();
   });
 
+  function goTo(step: Step): void {
+    if (step !== 'Train' && step !== 'Result') wizard.run = undefined;
+    wizard.step = step;
+  }
+
   function isOpen(step: Step): boolean {
     if (step === 'Train') return run !== undefined;
     if (step === 'Result') return run?.status === 'completed';
-    return !run && !wizard.launch.running && STEPS.indexOf(step) <= STEPS.indexOf(wizard.furthest);
+    return !wizard.launch.running && STEPS.indexOf(step) <= STEPS.indexOf(wizard.furthest);
   }
 </script>
 
@@ -32,7 +38,7 @@
           class="plain"
           aria-current={step === wizard.step && 'step'}
           disabled={step !== wizard.step && !isOpen(step)}
-          onclick={() => (wizard.step = step)}
+          onclick={() => goTo(step)}
         >
           <span class={['number', { done }]} aria-hidden="true">
             {#if done}<Check />{:else}{index + 1}{/if}
@@ -41,7 +47,10 @@
       </li>
     {/each}
   </ol>
-  {#if run}<button onclick={() => wizard.restart()}>New fine-tune</button>{/if}
+  {#if run}
+    <button onclick={() => goTo(wizard.furthest)}>Adjust and retrain</button>
+    <button aria-label="New fine-tune" title="New fine-tune" onclick={() => wizard.restart()}><Plus /></button>
+  {/if}
 </nav>
 
 {#if run}
@@ -69,6 +78,15 @@
     border-bottom: 1px solid var(--line);
   }
 
+  nav,
+  ol {
+    flex-wrap: wrap;
+  }
+
+  ol {
+    flex-basis: auto;
+  }
+
   ol,
   li {
     gap: 2px;
@@ -76,7 +94,7 @@
 
   li + li::before {
     content: '';
-    width: clamp(4px, 100vw - 940px, 22px);
+    width: clamp(4px, (100vw - 1080px) / 5, 22px);
     border-top: 1px solid var(--edge);
   }
 

@@ -54,6 +54,6 @@ export function doubtsAbout(goal: Goal, { answers, usable }: DataReport): string
     goal === 'fields' &&
       usable > 0 &&
       answers.fields.length === 0 &&
-      'The answers hold no fields. Mark each column to extract as Field.',
+      'The answers hold no fields. Give each field a column or write the answers as JSON objects, or choose another goal.',
   ].filter((doubt) => doubt !== false);
 }

@@ -53,7 +53,13 @@ class Wizard {
     if (!source.request || !source.check.result?.usable || !model) return undefined;
     const kind = source.isText
       ? ({ method: 'cpt' } as const)
-      : { goal, heldOut: source.heldOut, system: instruction.trim() || undefined, samples: SAMPLES_SHOWN };
+      : {
+          goal,
+          heldOut: source.heldOut,
+          heldOutSheet: source.heldOutSheet,
+          system: instruction.trim() || undefined,
+          samples: SAMPLES_SHOWN,
+        };
     return { model: model.value, ...source.request, ...kind, ...this.suggested, ...this.overrides };
   });
 
@@ -62,7 +68,7 @@ class Wizard {
   }
 
   set goal(goal: Goal) {
-    [this.#goal, this.source.asFields, this.ownInstruction] = [goal, goal === 'fields', undefined];
+    [this.#goal, this.source.asFields] = [goal, goal === 'fields'];
     void this.source.recheck();
   }
 
@@ -81,7 +87,7 @@ class Wizard {
 
   async open(file: string): Promise<void> {
     if (this.run) this.restart();
-    this.ownInstruction = undefined;
+    [this.ownInstruction, this.overrides] = [undefined, {}];
     // Someone who drops a file first has yet to say what it is for.
     if (this.step !== 'Goal') this.step = 'Data';
     await this.source.open(file);
@@ -89,8 +95,8 @@ class Wizard {
 
   async openSample({ data, heldOut, system }: Overview['samples'][Goal]): Promise<void> {
     await this.open(data);
-    [this.source.heldOut, this.ownInstruction] = [heldOut, system];
-    if (heldOut) await this.source.recheck();
+    this.ownInstruction = system;
+    if (heldOut) await this.source.holdOut(heldOut);
   }
 
   async start(): Promise<void> {

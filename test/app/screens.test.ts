@@ -142,6 +142,13 @@ test('the review gives memory, time, the trained tokens and the command, and the
   await see('The tuned model is better');
   expect(await page.getByRole('group', { name: 'Scores for each category' }).getByRole('rowheader').count()).toBe(4);
   await see('Always guessing');
+
+  await press('Adjust and retrain');
+  await page.getByText('Expert settings').click();
+  expect(await page.getByLabel('Epochs').inputValue()).toBe('16');
+  await set('Rank', 2.5);
+  await see('“Rank” must be a whole number');
+  expect(await page.getByRole('button', { name: 'Start training' }).isDisabled()).toBe(true);
 });
 
 test('a run is drawn live, outlives a reload and its worker, and is paused, resumed and stopped', async () => {
@@ -259,9 +266,16 @@ test('a fine-tune and its base answer side by side, and the conversation is kept
     expect.stringMatching(/^tiny/),
   ]);
   await look('chat-two');
-  await page.reload();
+
+  await page.getByLabel('Longest reply').fill('100000');
+  await page.getByLabel('Message').fill('2 snow');
+  await page.keyboard.press('Enter');
+  const rambling = async () => (await page.getByRole('article').last().textContent()).length;
+  await expect.poll(rambling, PATIENCE).toBeGreaterThan(25);
+  await press('New conversation');
   await press('1 grass');
   await see('green');
+  expect(await rambling()).toBeGreaterThan(25);
 });
 
 test('Markdown is drawn and thinking folded, while markup in a reply stays text and loads nothing', async () => {

@@ -7,6 +7,7 @@ import { resolveModel } from '../models/resolve.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { AnswerSurvey, type AnswerSummary } from './answer-survey.ts';
 import { ColumnOptions, emptyFile, type DataSource, type Example, type Problem } from './example.ts';
+import { HeldOutOptions, heldOutSource } from './held-out.ts';
 import { describeReading, ProblemList, readExamples, type Reading } from './read-examples.ts';
 import { RepeatFinder, type Repeats } from './repeats.ts';
 
@@ -14,10 +15,9 @@ const SHOWN_EXAMPLES = 20;
 
 export const CheckRequest = z.strictObject({
   data: z.string().min(1),
-  /** A second file, read with the same options, whose prompts should not be in the first. */
-  heldOut: z.string().min(1).optional(),
   model: z.string().min(1).optional(),
   maxLength: z.number().int().min(2).optional(),
+  ...HeldOutOptions.shape,
   ...ColumnOptions.shape,
   ...Habits.shape,
 });
@@ -56,7 +56,7 @@ export interface DataReport extends Reading {
   };
 }
 
-export type SurveySource = DataSource & { readonly heldOut?: string };
+export type SurveySource = DataSource & z.infer<typeof HeldOutOptions>;
 
 async function addHeldOut(repeats: RepeatFinder, source: DataSource, signal: AbortSignal): Promise<void> {
   const problems = new ProblemList(source.data);
@@ -76,7 +76,8 @@ export async function surveyData(
   inspect: (example: Example, problems: ProblemList) => (() => CheckedExample) | undefined = (example) => () => example,
 ): Promise<DataReport> {
   using repeats = new RepeatFinder();
-  if (source.heldOut !== undefined) await addHeldOut(repeats, { ...source, data: source.heldOut }, signal);
+  const heldOut = await heldOutSource(source);
+  if (heldOut) await addHeldOut(repeats, heldOut, signal);
   const [list, answers] = [new ProblemList(source.data), new AnswerSurvey()];
   const examples: CheckedExample[] = [];
   let usable = 0;
@@ -97,7 +98,7 @@ export async function surveyData(
     ...list.reading,
     notices: describeReading(path.basename(source.data), list.reading),
     ...withinFile,
-    ...(source.heldOut !== undefined && { overlap }),
+    ...(heldOut && { overlap }),
     answers: answers.summary(),
   };
 }

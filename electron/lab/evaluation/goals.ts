@@ -1,6 +1,7 @@
 // How a run is judged on its held-out rows, for each thing that a user may want of it.
 import { z } from 'zod';
 import { RULES } from '../rewards/rules.ts';
+import { counted } from '../wording.ts';
 import { compareRows, estimateMean, estimateShare, mean, type Difference, type Estimate } from './statistics.ts';
 
 export const Goal = z.enum(['categories', 'fields', 'replies']);
@@ -139,14 +140,18 @@ export interface Conclusion {
 
 export function conclude({ difference, guessing, rows }: Judgement): Conclusion {
   const { verdict, betterRows, worseRows } = difference;
-  const tally = `On ${rows.length} rows that it was not trained on, it beat the base on ${betterRows} and lost on ${worseRows}.`;
+  const outcome =
+    betterRows + worseRows > 0
+      ? `beat the base on ${betterRows} and lost on ${worseRows}`
+      : 'scored the same as the base';
+  const tally = `On ${counted(rows.length, 'row')} that it was not trained on, it ${outcome}.`;
   if (verdict === 'worse') {
     const detail = `${tally} Check the answers in the data, and train again with a lower learning rate.`;
     return { improved: false, headline: 'The tuned model is worse than its base', detail };
   }
   const remedy = 'More examples, longer training or a larger model may help.';
   if (verdict === 'unclear') {
-    const detail = `${tally} Chance could explain that. ${remedy}`;
+    const detail = `${tally} ${betterRows + worseRows > 0 ? 'Chance could explain that. ' : ''}${remedy}`;
     return { improved: false, headline: 'The tuned model has not clearly improved', detail };
   }
   if (guessing && guessing.difference.verdict !== 'better') {

@@ -12,23 +12,30 @@ export interface Destination {
   readonly path: string;
   /** The folder that gains new entries: `path` itself if that is an empty folder to fill, and else its parent. */
   readonly folder: string;
+  /** A file that is there may be replaced. */
+  readonly overwrite?: boolean;
 }
 
 const contentsOf = async (folder: string): Promise<string[]> =>
   (await namesIn(folder)).filter((name) => name !== '.DS_Store' && !isStaging(name));
 
-async function expectVacant({ path: target, folder }: Destination): Promise<void> {
+async function expectVacant({ path: target, folder, overwrite }: Destination): Promise<void> {
+  if (overwrite && (await statOf(target))?.isFile()) return;
   const taken = target === folder ? (await contentsOf(folder)).length > 0 : await statOf(target);
   if (taken) throw new Error(`${target} exists already; delete it, or choose another place with --out.`);
 }
 
-export async function chooseDestination(out: string | undefined, name: string, isFolder: boolean) {
+export async function chooseDestination(out: string | undefined, name: string, isFolder: boolean, overwrite = false) {
   const given = path.resolve(out ?? name);
   const spelledAsFolder = !isFolder && (out?.endsWith('/') || out?.endsWith(path.sep));
   const isInside = out !== undefined && ((await statOf(given))?.isDirectory() ?? spelledAsFolder);
   const fills = isInside && isFolder && (await contentsOf(given)).length === 0;
   const target = isInside && !fills ? path.join(given, name) : given;
-  const destination: Destination = { path: target, folder: isInside ? given : path.dirname(given) };
+  const destination: Destination = {
+    path: target,
+    folder: isInside ? given : path.dirname(given),
+    overwrite: overwrite && !isFolder,
+  };
   await expectVacant(destination);
   return destination;
 }

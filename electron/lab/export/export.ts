@@ -1,4 +1,4 @@
-import { copyFile, stat } from 'node:fs/promises';
+import { copyFile, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
@@ -7,8 +7,8 @@ import { DeviceChoice } from '../devices/compute.ts';
 import { describeFailure, UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { runJob } from '../jobs/job-worker.ts';
-import { resolveModel } from '../models/resolve.ts';
-import { expectFreeDisk } from '../workspace/files.ts';
+import { resolveModel, type ResolvedModel } from '../models/resolve.ts';
+import { expectFreeDisk, statOf } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { chooseDestination, openStaging, publish, sizeOf } from './destination.ts';
 import type { ExportCheck } from './drift.ts';
@@ -26,6 +26,8 @@ export const ExportRequest = z.strictObject({
   quant: z.string().min(1).optional(),
   /** The file or folder to make, or an existing folder to make it in. */
   out: z.string().min(1).optional(),
+  /** Replaces a file of that name, but never a folder. */
+  overwrite: z.boolean().optional(),
   /** What Ollama is to call the model. */
   name: z.string().min(1).optional(),
   /** Also installs an `ollama` export. Without `out`, its files are then temporary. */
@@ -67,6 +69,12 @@ const saying =
     throw new Error(`${outcome} ${describeFailure(error)}`, { cause: error });
   };
 
+async function expectNoInput(target: string | undefined, { file, adapterFile = file }: ResolvedModel): Promise<void> {
+  const existing = target && (await statOf(target)) && (await realpath(target));
+  if (existing && [await realpath(file), await realpath(adapterFile)].includes(existing))
+    throw new Error(`${target} is a part of the model that is being exported; choose another place with --out.`);
+}
+
 /** All that can refuse an export before it begins. */
 async function prepare(workspace: Workspace, request: ExportRequest, context: JobContext) {
   const { format, install = false, verify = true } = request;
@@ -83,7 +91,13 @@ async function prepare(workspace: Workspace, request: ExportRequest, context: Jo
   const destination =
     install && !request.out
       ? undefined
-      : await chooseDestination(request.out, defaultName(model, format, quant), isFolderFormat(format));
+      : await chooseDestination(
+          request.out,
+          defaultName(model, format, quant),
+          isFolderFormat(format),
+          request.overwrite,
+        );
+  await expectNoInput(destination?.path, model);
   const folder = destination?.folder ?? workspace.root;
   const bytes =
     isAdapterFormat(format) && model.adapterFile

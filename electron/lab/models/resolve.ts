@@ -67,7 +67,7 @@ export async function withAdapter(
 /** The base that an adapter names, in whichever form the workspace has it, or else downloaded. */
 export async function resolveBaseOf(workspace: Workspace, adapter: string, context: JobContext) {
   const named = await namedBase(adapter);
-  const remedy = 'give the base with "whetstone models import ADAPTER --base MODEL", or as MODEL+ADAPTER';
+  const remedy = 'give its base ("whetstone models import ADAPTER --base MODEL", or MODEL+ADAPTER)';
   if (!named) throw new UsageError(`${adapter} does not say which model it was trained on; ${remedy}.`);
   const [closest] = (await listModels(workspace))
     .filter(({ source, present, adapts }) => present && !adapts && isFrom([named], originalWeights(source)))

@@ -148,13 +148,14 @@ export async function withPreparedRun<Result>(
     (await estimateSeconds(model, adapter, plan, work, context.signal)) +
     checksLeft * ((await sampler?.sample(start.step, adapter, context)) ?? 0);
   const rows = { training: split.training.length, validation: split.validation.length };
+  const heldOut = rows.validation + (run.record.heldOutRows ?? 0);
   const estimate = { memoryBytes, seconds: start.seconds + estimatedSeconds };
   await rewindMetrics(runFile(run, 'metrics'), start.step);
   await updateRun(run, { device: deviceName, plan, rows, totalSteps, estimate, best: start.best });
   context.report({
     kind: 'plan',
     message:
-      `${counted(totalSteps - start.step, 'step')} on ${counted(rows.training, 'row')}${rows.validation ? `, with ${rows.validation} more held out,` : ''} ` +
+      `${counted(totalSteps - start.step, 'step')} on ${counted(rows.training, 'row')}${heldOut ? `, with ${heldOut} more held out,` : ''} ` +
       `will take about ${formatDuration(estimatedSeconds)} and ${formatBytes(memoryBytes)} on ${deviceName}.`,
   });
 

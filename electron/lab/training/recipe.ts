@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Habits } from '../chat/habits.ts';
 import { ColumnOptions } from '../datasets/example.ts';
+import { HeldOutOptions } from '../datasets/held-out.ts';
 import { DeviceChoice } from '../devices/compute.ts';
 import { Goal } from '../evaluation/goals.ts';
 
@@ -23,9 +24,8 @@ export const Recipe = z.strictObject({
   data: z.string().min(1),
   /** With one, some rows are held out, and base and tuned model are compared on them at the end. */
   goal: Goal.optional(),
-  /** A file of such rows. */
-  heldOut: z.string().min(1).optional(),
-  /** Or their share of the data. */
+  ...HeldOutOptions.shape,
+  /** Their share of the data, where no file holds them. */
   holdOut: z.number().min(0).max(0.5).optional(),
   method: z.enum(['sft', 'cpt']).default('sft'),
   epochs: z.number().positive().max(10_000).default(2),

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { promptDigest } from '../datasets/repeats.ts';
 import { Example } from '../datasets/example.ts';
 import { HabitSurvey } from '../datasets/habit-survey.ts';
+import { heldOutSource } from '../datasets/held-out.ts';
 import { ProblemList, readExamples, type DataSource } from '../datasets/read-examples.ts';
 import { readLines } from '../datasets/text-stream.ts';
 import { UsageError } from '../errors.ts';
@@ -57,19 +58,14 @@ async function draw(source: DataSource, most: number, seed: number, context: Job
 
 /** The rows to judge by, and the prompts that must therefore not be trained on. */
 async function holdOut(recipe: Recipe, context: JobContext): Promise<{ examples: Example[]; prompts: Set<string> }> {
-  const { goal, heldOut, holdOut: share, seed } = recipe;
+  const { goal, holdOut: share, seed } = recipe;
+  const heldOut = await heldOutSource(recipe);
   if (!goal && (heldOut ?? share) !== undefined)
     throw new UsageError('Held-out rows are scored for a goal; add --goal.');
   if (!goal) return { examples: [], prompts: new Set() };
   if (heldOut) {
     const prompts = new Set<string>();
-    const { examples, problems } = await draw(
-      { ...recipe, data: heldOut },
-      MOST_HELD_OUT[goal],
-      seed,
-      context,
-      prompts,
-    );
+    const { examples, problems } = await draw(heldOut, MOST_HELD_OUT[goal], seed, context, prompts);
     problems.conclude(examples.length, context);
     return { examples, prompts };
   }
@@ -100,7 +96,7 @@ export async function copyRows(recipe: Recipe, place: Place, context: JobContext
   if (leftOut > 0 && survey.rows === 0)
     throw new Error(`Every prompt of ${recipe.data} is held out too; choose held-out rows that differ from it.`);
   problems.conclude(survey.rows, context);
-  if (recipe.heldOut && leftOut > 0) {
+  if ((recipe.heldOut ?? recipe.heldOutSheet) && leftOut > 0) {
     const message = `${counted(leftOut, 'row')} with a prompt that is held out too will not be trained on.`;
     context.report({ kind: 'notice', message });
   }

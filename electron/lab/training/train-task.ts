@@ -55,7 +55,9 @@ export async function trainRun({ place, ...input }: RunInput, outer: JobContext)
         message: 'The validation loss never fell below its start; try a lower --lr or more rows.',
       });
     }
-    await updateRun(run, { status, stoppedEarly: status === 'completed' && steps !== totalSteps });
+    // With no parent left, nobody asked for the stop.
+    const endedBy = status === 'stopped' && !process.connected ? 'quit' : undefined;
+    await updateRun(run, { status, endedBy, stoppedEarly: status === 'completed' && steps !== totalSteps });
   } finally {
     await release();
   }

@@ -72,6 +72,8 @@ test('so does resuming after kill -9, with a torn line of metrics and a damaged 
 test('when only the command is killed, its worker saves and leaves', async () => {
   const { running, run } = await midway();
   process.kill(running.pid, 'SIGKILL');
+  const listed = async () => (await whetstone.json('runs', 'list')).runs.find((one) => one.run === run);
+  await expect.poll(listed, { timeout: 60_000 }).toMatchObject({ status: 'stopped', cutShort: true });
   await whetstone.json('train', '--resume', run);
   expect(await outcomeOf(run)).toEqual(undisturbed);
 });

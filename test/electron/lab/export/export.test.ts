@@ -144,3 +144,11 @@ describe('installing in Ollama', () => {
     await expect(installing()).rejects.toThrow(/^Ollama does not answer at http:\/\/127\.0\.0\.1:\d+; start it/);
   });
 });
+
+test('a file is replaced when that is asked for, unless the model is made of it', async () => {
+  const request = { format: 'lora-gguf', verify: false, overwrite: true };
+  const out = scratchFile('old.gguf', 'old');
+  await exporting({ ...request, out });
+  expect(readFileSync(out)).toEqual(readFileSync(adapterFile));
+  await expect(exporting({ ...request, out: file })).rejects.toThrow('is a part of the model');
+});
