@@ -55,7 +55,9 @@ try {
   const target = findTarget();
   const unpacked = inRoot('release', target.unpacked);
   // An installer is always made anew, since its signature depends on more than files.
-  const inputs = values.dir ? hashOf(SOURCES) + JSON.stringify([chooseElectron(), process.version]) : crypto.randomUUID();
+  const inputs = values.dir
+    ? hashOf(SOURCES) + JSON.stringify([chooseElectron(), process.version])
+    : crypto.randomUUID();
   await makeIfStale(unpacked, inputs, () => pack(target, values.dir ? 'dir' : target.installer), `${unpacked}.stamp`);
 } catch (error) {
   fail(error instanceof Error ? error.message : String(error));

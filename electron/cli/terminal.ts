@@ -34,7 +34,8 @@ export function table(rows: readonly (readonly string[])[]): string {
 }
 
 function describeProgress({ label, done, total, unit }: JobEvent & { kind: 'progress' }): string {
-  if (done === undefined || total === undefined) return `${label}…`;
+  if (done === undefined) return `${label}…`;
+  if (total === undefined) return `${label}: ${done.toLocaleString('en')}`;
   const amount = unit === 'bytes' ? formatBytes : String;
   return `${label}: ${amount(done)} of ${amount(total)} (${Math.floor((100 * done) / total)}%)`;
 }

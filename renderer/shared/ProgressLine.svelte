@@ -11,7 +11,7 @@
   <div class="field grow">
     <p class="row small">
       <span class="grow clipped" role="status">{label}…</span>
-      {#if done !== undefined && total}<span class="quiet">{amount(done)} of {amount(total)}</span>{/if}
+      {#if done !== undefined}<span class="quiet">{amount(done)}{total ? ` of ${amount(total)}` : ''}</span>{/if}
     </p>
     {#if total}
       <progress aria-label={label} value={done} max={total}></progress>

@@ -21,8 +21,7 @@ const remove = (file) => rmSync(file, { recursive: true, force: true });
  */
 function install(folder, { os, cpu }) {
   mkdirSync(folder, { recursive: true });
-  for (const name of ['package.json', 'package-lock.json'])
-    copyFileSync(inRoot(name), path.join(folder, name));
+  for (const name of ['package.json', 'package-lock.json']) copyFileSync(inRoot(name), path.join(folder, name));
   const platform = [`--os=${os}`, `--cpu=${cpu}`, '--libc=glibc'];
   installLocked(folder, ['--omit=dev', '--ignore-scripts', '--no-bin-links', ...platform]);
   return path.join(folder, 'node_modules');

@@ -53,6 +53,7 @@ export const TARGETS = [
 /** @param {string | undefined} name this machine's system, if undefined */
 export function findTarget(name = undefined) {
   const target = TARGETS.find((each) => (name === undefined ? each.os === process.platform : each.name === name));
-  if (!target) throw new Error(`There is no package for "${name ?? process.platform}"; build on macOS, Windows or Linux.`);
+  if (!target)
+    throw new Error(`There is no package for "${name ?? process.platform}"; build on macOS, Windows or Linux.`);
   return target;
 }

@@ -2,7 +2,7 @@ import { targetCount, type Sequence } from '../../../native/model/token-tree.ts'
 import { at } from '../../../native/numbers.ts';
 import { Vocabulary } from '../chat/vocabulary.ts';
 import type { JobContext } from '../jobs/events.ts';
-import { surveyData, type DataReport, type MaskedTokens, type SurveySource } from './check.ts';
+import { rowProgress, surveyData, type DataReport, type MaskedTokens, type SurveySource } from './check.ts';
 import { ExampleEncoder, type EncodingSettings } from './encode.ts';
 import { HabitSurvey } from './habit-survey.ts';
 import { ProblemList, readExamples } from './read-examples.ts';
@@ -20,14 +20,16 @@ function masked(vocabulary: Vocabulary, { tokens, mask }: Sequence): MaskedToken
 /** Checks the rows as training would encode them. */
 export async function checkWithModel(
   input: SurveySource & EncodingSettings & { file: string },
-  { signal }: JobContext,
+  context: JobContext,
 ): Promise<DataReport> {
+  const [{ signal }, progress] = [context, rowProgress(context)];
   const survey = new HabitSurvey();
   for await (const example of readExamples(input, new ProblemList(input.data), signal)) survey.add(example);
   await using vocabulary = await Vocabulary.open(input.file, { useGpu: false });
   const encoder = new ExampleEncoder(vocabulary, { ...input, ...survey.settle(input) });
   const tokens = { total: 0, trained: 0, longest: 0, shortenedRows: 0, tooLong: [] as number[] };
   const report = await surveyData(input, signal, (example, problems) => {
+    progress();
     const items = encoder.encode(example, problems);
     if (tokens.tooLong.length < Math.min(encoder.tooLong, LISTED_LINES)) tokens.tooLong.push(example.line);
     for (const sequence of items.flatMap((item) => item.sequences)) {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { Habits, mergeHabits } from '../chat/habits.ts';
-import type { JobContext } from '../jobs/events.ts';
+import { progressReporter, type JobContext } from '../jobs/events.ts';
 import { runJob } from '../jobs/job-worker.ts';
 import { resolveModel } from '../models/resolve.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -103,8 +103,23 @@ export async function surveyData(
   };
 }
 
+/** To be called for each row. A small file says nothing. */
+export function rowProgress(context: JobContext): () => void {
+  const report = progressReporter(context, 'Reading rows');
+  let rows = 0;
+  return () => {
+    if (++rows % 1000 === 0) report(rows);
+  };
+}
+
 export async function checkData(workspace: Workspace, request: z.infer<typeof CheckRequest>, context: JobContext) {
-  if (request.model === undefined) return surveyData(request, context.signal);
+  if (request.model === undefined) {
+    const progress = rowProgress(context);
+    return surveyData(request, context.signal, (example) => {
+      progress();
+      return () => example;
+    });
+  }
   const { file, habits } = await resolveModel(workspace, request.model, context);
   return runJob('checkTokens', { ...request, ...mergeHabits(habits, request), file }, context);
 }

@@ -33,10 +33,10 @@ export const collectingNotices = ({ signal, report }: JobContext, keep: (message
 const PROGRESS_INTERVAL = 200;
 
 /** Reports a count, no more often than a person can read it. */
-export function progressReporter({ report }: JobContext, label: string, total: number, unit?: 'bytes') {
+export function progressReporter({ report }: JobContext, label: string, total?: number, unit?: 'bytes') {
   let last = -Infinity;
   return (done: number): void => {
-    if (done < total && performance.now() - last < PROGRESS_INTERVAL) return;
+    if (done < (total ?? Infinity) && performance.now() - last < PROGRESS_INTERVAL) return;
     last = performance.now();
     report({ kind: 'progress', label, done, total, unit });
   };

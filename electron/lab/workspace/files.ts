@@ -49,7 +49,12 @@ export async function removePartials(folder: string): Promise<void> {
   }
 }
 
-export async function expectFreeDisk(folder: string, bytes: number, purpose: string, otherwise = 'set WHETSTONE_HOME to a larger disk'): Promise<void> {
+export async function expectFreeDisk(
+  folder: string,
+  bytes: number,
+  purpose: string,
+  otherwise = 'set WHETSTONE_HOME to a larger disk',
+): Promise<void> {
   await mkdir(folder, { recursive: true });
   const { bavail, bsize } = await statfs(folder);
   if (bytes + SPARE_BYTES <= bavail * bsize) return;

@@ -45,7 +45,8 @@ export const claimName = (): string => `${process.pid}-${birthOf(process.pid) ??
 export async function liveClaims(folder: string): Promise<{ name: string; pid: number }[]> {
   const names = (await namesIn(folder)).filter((name) => /^\d/.test(name));
   const live = names.filter(isLive);
-  for (const dead of names) if (!live.includes(dead)) await rm(path.join(folder, dead), { recursive: true, force: true });
+  for (const dead of names)
+    if (!live.includes(dead)) await rm(path.join(folder, dead), { recursive: true, force: true });
   return live.map((name) => ({ name, pid: parseInt(name) }));
 }
 

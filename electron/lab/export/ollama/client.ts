@@ -4,6 +4,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { isIPv6 } from 'node:net';
 import path from 'node:path';
+import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { UsageError } from '../../errors.ts';
 import { progressReporter, type JobContext } from '../../jobs/events.ts';
@@ -102,7 +103,8 @@ export async function installInOllama(
   for await (const piece of pieces('Preparing for Ollama')) hash.update(piece);
   const digest = `sha256:${hash.digest('hex')}`;
   if (!(await call(address, `blobs/${digest}`, { method: 'HEAD' }, context)).ok) {
-    const upload = { method: 'POST', body: pieces('Sending to Ollama'), duplex: 'half' } as const;
+    const body = Readable.toWeb(Readable.from(pieces('Sending to Ollama'))) as ReadableStream<Uint8Array>;
+    const upload = { method: 'POST', body, duplex: 'half' } as const;
     await expectSuccess(await call(address, `blobs/${digest}`, upload, context));
   }
   await expectRoomInOllama(address, name, context);
