@@ -72,9 +72,8 @@ export class Trainer implements Disposable {
     return { loss, gradient: gradient.map((value) => value * factor) };
   }
 
-  /** The mean negative log-probability over all predicted tokens. */
-  async meanLoss(sequences: readonly Sequence[], signal?: AbortSignal): Promise<number> {
-    return sum(await sequenceLosses(this.#runner, sequences, this.plan, signal)) / sum(sequences.map(targetCount));
+  meanLoss(sequences: readonly Sequence[], signal?: AbortSignal): Promise<number> {
+    return meanLoss(this.#runner, sequences, this.plan, signal);
   }
 
   [Symbol.dispose](): void {
@@ -129,3 +128,7 @@ export async function sequenceLosses(
   if (!Number.isFinite(sum(losses))) throw new NonFiniteError('The loss is not a finite number.');
   return losses;
 }
+
+/** The mean negative log-probability over all predicted tokens. */
+export const meanLoss = async (...input: Parameters<typeof sequenceLosses>): Promise<number> =>
+  sum(await sequenceLosses(...input)) / sum(input[1].map(targetCount));
