@@ -123,7 +123,10 @@ test("the tuned real model, installed by the command, gives the app's answers", 
   const { home, run, rows } = await tunedRun();
   const whetstone = whetstoneIn(home, { OLLAMA_HOST: ollama.host });
   const words = ['export', run, '--format', 'ollama', '--install', '--name', 'tickets'];
-  expect(await whetstone.json(...words)).toMatchObject({ installedAs: 'tickets', check: { verdict: 'same' } });
+  expect(await whetstone.json(...words)).toMatchObject({
+    installedAs: 'tickets',
+    check: { verdict: expect.stringMatching(/^(same|close)$/) },
+  });
   const answers = [];
   for (const { prompt } of rows) answers.push((await chat('tickets', turns(prompt))).message.content);
   expect(new Set(answers).size).toBeGreaterThan(3);
