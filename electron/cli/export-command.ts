@@ -1,15 +1,13 @@
-import type { Api } from '../api/contract.ts';
+import type { Api, ExportResult } from '../api/contract.ts';
 import { formatBytes } from '../api/helpers.ts';
 import { examples, MODEL_HELP, withDevice, type Commands, type InputOf } from './options.ts';
 import { excerpt, printable, table } from './terminal.ts';
 
 type Request = InputOf<Api['models']['export']>;
-type Events = Awaited<ReturnType<Api['models']['export']>>;
-type Result = Extract<Awaited<ReturnType<Events['next']>>, { done: true }>['value'];
 
 const SHOWN_DIFFERENCES = 5;
 
-function howToUse({ format, base, system, thinking, installedAs }: Result, name = 'NAME'): string[] {
+function howToUse({ format, base, system, thinking, installedAs }: ExportResult, name = 'NAME'): string[] {
   if (installedAs) return [`Run it with: ollama run ${installedAs}`];
   if (format === 'ollama') return [`Install it, from that folder, with: ollama create ${name}`];
   if (format !== 'lora-gguf' && format !== 'peft') return [];
@@ -20,7 +18,7 @@ function howToUse({ format, base, system, thinking, installedAs }: Result, name 
   ];
 }
 
-function describeCheck({ check }: Result): string[] {
+function describeCheck({ check }: ExportResult): string[] {
   if (check?.verdict !== 'drifted' || check.differences.length === 0) return check ? [check.message] : [];
   const rows = check.differences
     .slice(0, SHOWN_DIFFERENCES)

@@ -51,5 +51,4 @@ export const withSampling = (command: Command): Command =>
 export const withOptions = (command: Command, ...groups: ((command: Command) => Command)[]): Command =>
   groups.reduce((result, group) => group(result), command);
 
-/** The first argument of an API call. */
-export type InputOf<Call extends (...args: never[]) => unknown> = Parameters<Call>[0];
+export type { InputOf } from '../api/contract.ts';

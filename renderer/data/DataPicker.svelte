@@ -6,6 +6,7 @@
   import { takeLostFocus } from '../shared/focus.ts';
   import { bytes, fileName } from '../shared/format.ts';
   import Notice from '../shared/Notice.svelte';
+  import ColumnPicker from './ColumnPicker.svelte';
   import type { DataSource } from './data-source.svelte.ts';
 
   const ENCODINGS = {
@@ -69,6 +70,7 @@
     <FilePicker kind="data" label="Choose another" onPick={(path: string) => source.open(path)} />
   </div>
   {#if source.error}<Notice tone="bad" text={source.error} />{/if}
+  {#if preview && preview.format !== 'text' && preview.shape !== 'messages'}<ColumnPicker {source} {preview} />{/if}
 {:else}
   <div class="zone">
     <EmptyState

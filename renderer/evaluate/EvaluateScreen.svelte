@@ -2,7 +2,6 @@
   import Plus from '@lucide/svelte/icons/plus';
   import Scale from '@lucide/svelte/icons/scale';
   import X from '@lucide/svelte/icons/x';
-  import ColumnPicker from '../data/ColumnPicker.svelte';
   import DataFindings from '../data/DataFindings.svelte';
   import DataPicker from '../data/DataPicker.svelte';
   import EmptyState from '../shared/EmptyState.svelte';
@@ -44,9 +43,6 @@
   {:else}
     <fieldset class="stack" disabled={job.running}>
       <DataPicker {source} />
-      {#if source.preview && source.preview.format !== 'text' && source.preview.shape !== 'messages'}
-        <ColumnPicker {source} preview={source.preview} />
-      {/if}
       <JobStatus job={source.check} cancellable={false} />
       {#if source.check.result}<DataFindings report={source.check.result} />{/if}
     </fieldset>

@@ -45,7 +45,9 @@
   const colourOf = (index: number): string => `--series-${index + 1}`;
   const lines = $derived(
     feeds.map(({ run, metrics }, index) => ({
-      metrics,
+      checks: metrics.filter(({ validationLoss }) => validationLoss !== undefined),
+      // Here, so that zooming and smoothing do not go through every step again.
+      columns: new Map([LOSS, ...OTHER_MEASURES].map(({ of }) => [of, columnOf(metrics, of)])),
       label: run,
       colour: colourOf(index),
       x: columnOf(metrics, ({ step }) => step),
@@ -53,9 +55,9 @@
   );
 
   function seriesOf({ of, noisy, title }: Measure): Series[] {
-    return lines.flatMap(({ metrics, label, ...line }) => {
-      const raw = { ...line, label: lines.length > 1 ? label : title, y: columnOf(metrics, of) };
-      const reach = noisy ? Math.round((smoothing ** 2 * Math.min(metrics.length, span[1] - span[0])) / 6) : 0;
+    return lines.flatMap(({ columns, label, colour, x }) => {
+      const raw = { label: lines.length > 1 ? label : title, colour, x, y: columns.get(of) ?? [] };
+      const reach = noisy ? Math.round((smoothing ** 2 * Math.min(x.length, span[1] - span[0])) / 6) : 0;
       return reach === 0
         ? [raw]
         : [
@@ -66,9 +68,9 @@
   }
 
   const validations = $derived(
-    lines.map(({ metrics, colour }, index): Series => {
+    lines.map(({ checks: later, colour }, index): Series => {
       const start = (JSON.parse(startingLosses) as (number | null)[])[index] ?? undefined;
-      const checks = [{ step: 0, validationLoss: start }, ...metrics].filter((one) => one.validationLoss !== undefined);
+      const checks = start === undefined ? later : [{ step: 0, validationLoss: start }, ...later];
       return {
         label: 'Validation',
         colour: lines.length > 1 ? colour : colourOf(1),

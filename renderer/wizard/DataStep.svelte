@@ -1,6 +1,5 @@
 <script lang="ts">
   import type { Overview } from '../../electron/api/contract.ts';
-  import ColumnPicker from '../data/ColumnPicker.svelte';
   import DataFindings from '../data/DataFindings.svelte';
   import DataPicker from '../data/DataPicker.svelte';
   import ExampleView from '../data/ExampleView.svelte';
@@ -28,9 +27,6 @@
     <DataPicker {source}>
       <button onclick={() => wizard.openSample(samples[wizard.goal])}>Use the sample</button>
     </DataPicker>
-    {#if source.preview && source.preview.format !== 'text' && source.preview.shape !== 'messages'}
-      <ColumnPicker {source} preview={source.preview} />
-    {/if}
   </div>
 
   {#if report}

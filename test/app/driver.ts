@@ -8,7 +8,7 @@ import { expect } from 'vitest';
 import { ROOT } from '../support/command.js';
 
 const SCREENSHOTS = path.join(ROOT, '.cache', 'screenshots');
-export const PATIENCE = { timeout: Number(process.env.WHETSTONE_TEST_PATIENCE ?? 240_000) };
+export const PATIENCE = { timeout: 300_000 };
 
 /** The packaged app; or, to save packaging while working on a screen, the checkout. */
 const program = () =>
