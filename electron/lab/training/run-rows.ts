@@ -17,6 +17,7 @@ import { runFile, type Run } from './run-store.ts';
 const DEFAULT_SHARE = 0.2;
 /** Both models answer every one of them, and replies are slow to write. */
 const MOST_HELD_OUT: Readonly<Record<Goal, number>> = { categories: 300, fields: 100, replies: 40 };
+const MOST_DRAWN = 5000;
 
 type Place = Pick<Run, 'folder'>;
 
@@ -69,10 +70,12 @@ async function holdOut(recipe: Recipe, context: JobContext): Promise<{ examples:
     problems.conclude(examples.length, context);
     return { examples, prompts };
   }
-  const { examples: drawn, rows } = await draw(recipe, MOST_HELD_OUT[goal], seed, context);
-  // Where rows repeat their prompts, the share is of the different ones.
-  const pool = drawn.length < MOST_HELD_OUT[goal] ? drawn.length : rows;
-  const examples = drawn.slice(0, Math.min(pool - 1, Math.round((share ?? DEFAULT_SHARE) * pool)));
+  // The share is of the different prompts, so enough are drawn to tell whether it reaches the most.
+  const [most, wanted] = [MOST_HELD_OUT[goal], share ?? DEFAULT_SHARE];
+  const enough = Math.min(Math.ceil(most / wanted), MOST_DRAWN);
+  const { examples: drawn, rows } = await draw(recipe, enough, seed, context);
+  const pool = drawn.length < enough ? drawn.length : rows;
+  const examples = drawn.slice(0, Math.min(most, pool - 1, Math.round(wanted * pool)));
   if (examples.length === 0 && rows > 0 && share !== 0)
     context.report({ kind: 'notice', message: 'There are too few different prompts to hold any out for the result.' });
   return { examples, prompts: new Set(examples.map(promptDigest)) };
