@@ -37,6 +37,9 @@ export type { ColumnOptions } from '../lab/datasets/example.ts';
 export type { Goal } from '../lab/evaluation/goals.ts';
 export type { Difference, Estimate } from '../lab/evaluation/statistics.ts';
 export type { Reply };
+export type { Attempt, Check, Part, Reward, Score } from '../lab/rewards/spec.ts';
+export type { ShownGroup, ShownReply, Signal, StepRollouts } from '../lab/training/rl/rollout-record.ts';
+export type { BandChoice } from '../lab/training/rl/settings.ts';
 export type { Metric } from '../lab/training/metrics.ts';
 export type { RunDetails } from '../lab/training/run-views.ts';
 

@@ -3,6 +3,7 @@ import { ranges } from '../../../native/numbers.ts';
 import { ChatFormat, FormatError } from '../chat/chat-format.ts';
 import type { Habits } from '../chat/habits.ts';
 import type { Vocabulary } from '../chat/vocabulary.ts';
+import type { Recipe } from '../training/recipe.ts';
 import type { Example } from './example.ts';
 import type { ProblemList } from './read-examples.ts';
 
@@ -18,7 +19,7 @@ export interface Item {
 
 export interface EncodingSettings extends Habits {
   /** `sft` refuses plain text, `cpt` trains every token of a conversation too, and without either each row is taken as it is. */
-  readonly method?: 'sft' | 'cpt';
+  readonly method?: Recipe['method'];
   readonly maxLength?: number;
 }
 

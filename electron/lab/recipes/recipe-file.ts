@@ -25,8 +25,13 @@ export function recipeCommand(recipe: Recipe): string {
   const defaults: Record<string, unknown> = { ...Recipe.parse({ model: '-', data: '-' }), model: null, data: null };
   const options = Object.entries<Recipe[keyof Recipe]>(recipe)
     .filter(([key, value]) => value !== undefined && value !== defaults[key])
-    .flatMap(([key, value]) => [`--${kebabCase(key)}`, Array.isArray(value) ? csvLine(value) : String(value)]);
+    .flatMap(([key, value]) => [`--${kebabCase(key)}`, optionText(value)]);
   return ['whetstone', 'train', ...options].map(shellWord).join(' ');
+}
+
+function optionText(value: Recipe[keyof Recipe]): string {
+  if (Array.isArray(value)) return csvLine(value.map(String));
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
 const csvLine = (cells: readonly string[]): string =>

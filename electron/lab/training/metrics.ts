@@ -17,6 +17,35 @@ export const Metric = z.object({
   /** How long the rest is expected to take. */
   secondsLeft: z.number(),
   memoryBytes: z.number(),
+
+  // The rest is for reinforcement learning. A step of its warm-up has only `phase`, which is 0.
+  phase: z.number().optional(),
+  /** The mean reward of the rows held out for validation. */
+  validationScore: z.number().optional(),
+  /** The mean over every rollout of the step, before any penalty for length. */
+  reward: z.number().optional(),
+  taskRewards: z.record(z.string(), z.number()).optional(),
+  componentRewards: z.record(z.string(), z.number()).optional(),
+  entropy: z.number().optional(),
+  /** Absent while the gate is off, or calibrates itself. */
+  band: z.object({ low: z.number(), high: z.number() }).optional(),
+  gate: z.enum(['open', 'positive-only']).optional(),
+  replyLength: z.number().optional(),
+  /** From the model with its adapter off. Where it is no part of the loss, only now and then. */
+  kl: z.number().optional(),
+  /** Of the trained tokens. */
+  clippedShare: z.number().optional(),
+  /** Of the groups. */
+  flatShare: z.number().optional(),
+  /** Of the replies. */
+  cutOffShare: z.number().optional(),
+  gatedShare: z.number().optional(),
+  /** The mean distance between the sampler's log-probabilities and the trainer's. */
+  samplerGap: z.number().optional(),
+  /** Zero when no reply had anything to teach. */
+  updates: z.number().optional(),
+  carriedPrompts: z.number().optional(),
+  rewardFailures: z.number().optional(),
 });
 export type Metric = z.infer<typeof Metric>;
 

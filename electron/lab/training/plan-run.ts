@@ -9,7 +9,10 @@ import type { Recipe } from './recipe.ts';
 import type { RunRecord } from './run-record.ts';
 import { readRun } from './run-store.ts';
 
-export type RunPlan = Pick<RunRecord, 'device' | 'rows' | 'heldOutRows' | 'totalSteps' | 'estimate' | 'notices'>;
+export type RunPlan = Pick<
+  RunRecord,
+  'device' | 'rows' | 'heldOutRows' | 'totalSteps' | 'estimate' | 'notices' | 'phases' | 'signal'
+>;
 
 /** What the recipe would take, found by preparing it as a real run that is then thrown away. */
 export async function planRecipe(workspace: Workspace, recipe: Recipe, context: JobContext): Promise<RunPlan> {
@@ -20,8 +23,8 @@ export async function planRecipe(workspace: Workspace, recipe: Recipe, context: 
   try {
     const { run } = await createRun(workspace, place, recipe, context);
     await inWorker('plan', workspace, run, context);
-    const { device, rows, heldOutRows, totalSteps, estimate, notices } = (await readRun(place)).record;
-    return { device, rows, heldOutRows, totalSteps, estimate, notices };
+    const { device, rows, heldOutRows, totalSteps, estimate, notices, phases, signal } = (await readRun(place)).record;
+    return { device, rows, heldOutRows, totalSteps, estimate, notices, phases, signal };
   } finally {
     await rm(place.folder, { recursive: true, force: true });
   }

@@ -4,6 +4,7 @@ import { ColumnOptions } from '../datasets/example.ts';
 import { HeldOutOptions } from '../datasets/held-out.ts';
 import { DeviceChoice } from '../devices/compute.ts';
 import { Goal } from '../evaluation/goals.ts';
+import { RL_METHODS, RlOptions } from './rl/settings.ts';
 
 const whole = z.number().int();
 
@@ -27,7 +28,7 @@ export const Recipe = z.strictObject({
   ...HeldOutOptions.shape,
   /** Their share of the data, where no file holds them. */
   holdOut: z.number().min(0).max(0.5).optional(),
-  method: z.enum(['sft', 'cpt']).default('sft'),
+  method: z.enum(['sft', 'cpt', ...RL_METHODS]).default('sft'),
   epochs: z.number().positive().max(10_000).default(2),
   /** Goes before `epochs`. */
   steps: whole.min(1).max(1e7).optional(),
@@ -52,6 +53,7 @@ export const Recipe = z.strictObject({
     .min(0)
     .max(2 ** 31)
     .default(0),
+  ...RlOptions.shape,
   ...ColumnOptions.shape,
   ...Habits.shape,
   ...Resources.shape,

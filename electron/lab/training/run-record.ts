@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { ExecutionPlan } from '../../../native/train/plan.ts';
 import { Recipe } from './recipe.ts';
+import { Signal } from './rl/rollout-record.ts';
+import { BandChoice } from './rl/settings.ts';
 
 const Plan = z.object({
   treeTokens: z.number(),
@@ -22,6 +24,10 @@ export const RunRecord = z.object({
   base: z.object({ name: z.string(), path: z.string(), source: z.string(), fingerprint: z.string() }),
   /** The checkpoint or file whose adapter it continues. */
   parent: z.string().optional(),
+  /** The run or checkpoint that it is a changed copy of. */
+  duplicateOf: z.string().optional(),
+  /** The id of the first of the runs that differ from this one only in their seed. */
+  series: z.string().optional(),
   notices: z.array(z.string()),
   device: z.string().optional(),
   plan: Plan.optional(),
@@ -31,7 +37,16 @@ export const RunRecord = z.object({
   estimate: z.object({ memoryBytes: z.number(), seconds: z.number() }).optional(),
   /** The validation loss before any training. */
   startingLoss: z.number().optional(),
+  /** For reinforcement learning, the validation score instead. */
+  startingScore: z.number().optional(),
   best: z.object({ step: z.number(), loss: z.number() }).optional(),
+  /** The warm-up, if there is one, and then each range of lengths. */
+  phases: z
+    .array(z.object({ label: z.string(), firstStep: z.number(), lastStep: z.number(), rows: z.number() }))
+    .optional(),
+  /** Each holds from its step on. */
+  bandChanges: z.array(z.object({ step: z.number(), band: BandChoice })).optional(),
+  signal: Signal.optional(),
   /** Validation stopped improving. */
   stoppedEarly: z.boolean().optional(),
   /** `user` for a run that was declared complete before its end, `quit` for one that stopped because the app did. */

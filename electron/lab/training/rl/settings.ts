@@ -1,0 +1,77 @@
+// The part of a recipe that only reinforcement learning reads.
+import { z } from 'zod';
+import { RewardOptions } from '../../rewards/spec.ts';
+
+const whole = z.number().int();
+const entropy = z.number().min(0).max(100);
+
+export const RL_METHODS = ['grpo', 'dapo', 'gspo'] as const;
+export type RlMethod = (typeof RL_METHODS)[number];
+
+export const isRl = (method: string | undefined): method is RlMethod => RL_METHODS.some((name) => name === method);
+
+/** A recipe file may also write the list as the command line does. */
+const listOf = <List extends z.ZodType<number[], number[]>>(list: List) =>
+  z.union([
+    list,
+    z
+      .union([z.string(), z.number()])
+      .transform((text) => String(text).split(',').map(parseFloat))
+      .pipe(list),
+  ]);
+
+const isRising = (values: readonly number[]): boolean => values.every((value, at) => value > (values[at - 1] ?? -1));
+
+export const BandChoice = z.union([z.enum(['auto', 'off']), listOf(z.array(entropy).length(2).refine(isRising))], {
+  error: 'write auto, off, or two entropies with the lower first, as in 0.2,0.6',
+});
+export type BandChoice = z.infer<typeof BandChoice>;
+
+export const RlOptions = z.object({
+  ...RewardOptions.shape,
+  /** Replies to each prompt. */
+  group: whole.min(2).max(256).optional(),
+  maxNewTokens: whole.min(1).max(65_536).optional(),
+  thinkingBudget: whole.min(0).optional(),
+  temperature: z.number().min(0.05).max(5).optional(),
+  topP: z.number().min(0.05).max(1).optional(),
+  entropyBand: BandChoice.optional(),
+  aggregation: z.enum(['token', 'sequence', 'constant']).optional(),
+  /** Whose spread divides an advantage. */
+  advantage: z.enum(['group', 'task', 'unscaled']).optional(),
+  /** The weight of the divergence from the model with its adapter off. */
+  kl: z.number().min(0).max(100).optional(),
+  /** For each batch of rollouts. */
+  updates: whole.min(1).max(256).optional(),
+  clipLow: z.number().min(0).max(1).optional(),
+  clipHigh: z.number().min(0).max(10).optional(),
+  /** DAPO's dynamic sampling: the most rounds of fresh prompts that replace flat groups. */
+  resample: whole.min(0).max(10).optional(),
+  /** The last tokens before the limit, over which a reply's reward falls by 1. */
+  overlong: whole.min(0).optional(),
+  cutOff: z.enum(['train', 'skip']).optional(),
+  importance: z.enum(['token', 'sequence', 'token-mask', 'sequence-mask', 'off']).optional(),
+  importanceCap: z.number().min(1).optional(),
+  /** Negative gradient clipping: the entropies above which a token, or a reply, is not pushed down. */
+  spareTokensAbove: entropy.optional(),
+  spareRepliesAbove: entropy.optional(),
+  /** Steps of SFT on the reference answers, before the first rollout. */
+  sftSteps: whole.min(0).max(1e6).optional(),
+  sftLr: z.number().min(0).optional(),
+  /** The longest prompt of each phase, in tokens. */
+  phases: z
+    .union([listOf(z.array(whole.min(1)).min(1).max(16).refine(isRising))], {
+      error: 'write rising lengths in tokens, as in 2000,8000',
+    })
+    .optional(),
+  /** The share of a later phase's prompts that are hard ones from earlier phases. */
+  carry: z.number().min(0).max(0.9).optional(),
+  difficultyBins: whole.min(0).max(32).optional(),
+  /** `equal` gives each task the same share of a batch, and `off` draws rows as they come. */
+  taskBalance: z
+    .union([z.enum(['equal', 'off']), z.record(z.string(), z.number().positive())], {
+      error: 'write equal, off, or weights as in "{qa: 2, sums: 1}"',
+    })
+    .optional(),
+});
+export type RlOptions = z.infer<typeof RlOptions>;
