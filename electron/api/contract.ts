@@ -16,6 +16,8 @@ import { ExportRequest, type ExportResult } from '../lab/export/export.ts';
 import type { Removal } from '../lab/models/remove.ts';
 import type { StoredModel } from '../lab/models/store.ts';
 import type { RecipeText } from '../lab/recipes/recipe-file.ts';
+import type { Score } from '../lab/rewards/spec.ts';
+import { TryRequest } from '../lab/rewards/try-reward.ts';
 import type { RunPlan } from '../lab/training/plan-run.ts';
 import { Recipe, Resources, RunName } from '../lab/training/recipe.ts';
 import { Preference, type RunResult } from '../lab/training/run-result.ts';
@@ -91,6 +93,9 @@ export const contract = {
     list: oc.output(type<{ runs: RunSummary[] }>()),
     show: oc.input(OneRun).output(type<RunReport>()),
     watch: oc.input(OneRun).output(eventIterator(type<RunUpdate>())),
+  },
+  rewards: {
+    try: oc.input(TryRequest).output(job<Score[]>()),
   },
   evaluate: oc.input(EvalRequest).output(job<Evaluation>()),
   compare: oc.input(CompareRequest).output(job<Comparison>()),

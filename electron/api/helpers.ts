@@ -3,6 +3,8 @@ export { UsageError } from '../lab/errors.ts';
 export { installedFile, VERSION } from '../lab/installation.ts';
 export { CATALOGUE } from '../lab/models/catalogue.ts';
 export { readRecipeFile } from '../lab/recipes/recipe-file.ts';
+export { rewardOption } from '../lab/rewards/reward-option.ts';
+export { REWARD_NAMES } from '../lab/rewards/spec.ts';
 export { kebabCase } from '../lab/settings.ts';
 export { counted, formatBytes, formatDuration, listed } from '../lab/wording.ts';
 export { defaultWorkspace } from '../lab/workspace/workspace.ts';

@@ -20,6 +20,7 @@ import { removeModel } from '../lab/models/remove.ts';
 import { describeLibrary, importFromDisk } from '../lab/models/library.ts';
 import { describeRecipe } from '../lab/recipes/recipe-file.ts';
 import { SAMPLES } from '../lab/recipes/samples.ts';
+import { tryReward } from '../lab/rewards/try-reward.ts';
 import { deleteRun, metricsCsv, renameRun } from '../lab/training/manage-runs.ts';
 import { planRecipe } from '../lab/training/plan-run.ts';
 import { savePreferences } from '../lab/training/run-result.ts';
@@ -93,6 +94,9 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
           throw toApiError(error);
         }
       }),
+    },
+    rewards: {
+      try: api.rewards.try.handler(({ input, signal }) => streamJob(signal, (job) => tryReward(workspace, input, job))),
     },
     evaluate: api.evaluate.handler(({ input, signal }) => streamJob(signal, (job) => evaluate(workspace, input, job))),
     compare: api.compare.handler(({ input, signal }) =>

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { REWARD_NAMES } from '../api/helpers.ts';
 import type { Session } from './session.ts';
 
 /** Adds some commands to the program. Their options pass to the API, which checks them. */
@@ -47,6 +48,15 @@ export const withSampling = (command: Command): Command =>
     .option('--max-new-tokens <count>', 'default 512, or 4096 for a model that thinks', number)
     .option('--thinking-budget <count>', 'tokens of reasoning, after which the answer must begin', number)
     .option('--seed <number>', 'makes sampling repeatable', number);
+
+/** The text of --reward still has to pass through `rewardOption`. */
+export const withReward = (command: Command): Command =>
+  command
+    .option(
+      '--reward <reward>',
+      `${REWARD_NAMES.join(', ')}, inline YAML, or a .yaml, .json or .js file (default exact)`,
+    )
+    .option('--judge <model>', 'the model of a judge: any MODEL, or a server as http://host:port/v1#model-name');
 
 export const withOptions = (command: Command, ...groups: ((command: Command) => Command)[]): Command =>
   groups.reduce((result, group) => group(result), command);

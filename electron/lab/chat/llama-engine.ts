@@ -1,15 +1,14 @@
-import { stat } from 'node:fs/promises';
 import type { LlamaContextSequence, Token } from 'node-llama-cpp';
 import { listDevices } from '../../../native/ggml/device.ts';
-import { shardNames } from '../../../native/ggml/gguf-reader.ts';
 import { openRuntime } from '../../../native/ggml/runtime.ts';
-import { commonPrefixLength, sum } from '../../../native/numbers.ts';
+import { commonPrefixLength } from '../../../native/numbers.ts';
 import type { Compute } from '../devices/compute.ts';
 import { describeFailure } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { claimMemory, type MemoryClaim } from '../jobs/memory-budget.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import { ChatFormat } from './chat-format.ts';
+import { engineBytes, WORKING_BYTES } from './engine-bytes.ts';
 import type { Habits } from './habits.ts';
 import { THINKING_SAMPLING, type LanguageModel, type Reply, type ReplyOptions } from './language-model.ts';
 import { THINK_CLOSE, THINK_OPEN } from './messages.ts';
@@ -20,13 +19,6 @@ export const SMALLEST_CONTEXT = 2048;
 const DEFAULT_NEW_TOKENS = { plain: 512, thinking: 4096 };
 /** A character has at most four bytes, so at most this many tokens. */
 const TOKENS_PER_CHARACTER = 4;
-
-/** A first guess at a small context and llama.cpp's buffers. */
-const WORKING_BYTES = 400e6;
-
-/** What a model takes in llama.cpp before its context grows. */
-export const engineBytes = async (file: string): Promise<number> =>
-  WORKING_BYTES + sum(await Promise.all(shardNames(file).map(async (shard) => (await stat(shard)).size)));
 
 /** A model and its adapter in llama.cpp. */
 export class LlamaEngine implements AsyncDisposable {

@@ -4,7 +4,11 @@ import { Conversation } from '../chat/messages.ts';
 const origin = { line: z.number(), task: z.string().optional() };
 
 /** A row as it was understood, whatever shape it had. */
-export const Example = z.union([Conversation.extend(origin), z.object({ text: z.string(), ...origin })]);
+export const Example = z.union([
+  /** `question` is the user's turn without its document, where the row held the two apart. */
+  Conversation.extend({ ...origin, question: z.string().optional() }),
+  z.object({ text: z.string(), ...origin }),
+]);
 export type Example = z.infer<typeof Example>;
 
 export interface Problem {

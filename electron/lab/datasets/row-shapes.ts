@@ -40,6 +40,19 @@ function promptMessages(row: Row, layout: PairLayout): Message[] {
   return messagesAt(row, prompt.main) ?? [{ role: 'user', content: parts.filter(Boolean).join('\n\n') }];
 }
 
+/** Only a context goes before the prompt's own column. */
+function questionApart(row: Row, { prompt }: PairLayout): { question?: string } {
+  if ('template' in prompt || messagesAt(row, prompt.main)) return {};
+  const [first, ...others] = prompt.parts;
+  if (first === prompt.main || cellAt(row, first) === undefined) return {};
+  return {
+    question: others
+      .map((place) => asText(cellAt(row, place)))
+      .filter(Boolean)
+      .join('\n\n'),
+  };
+}
+
 function replyMessages(row: Row, { answer, reasoning }: PairLayout): Message[] {
   const thought = asText(cellAt(row, reasoning)).trim();
   if (typeof answer === 'number') return messagesAt(row, answer) ?? [assistantMessage(filled(row, answer), thought)];
@@ -64,8 +77,10 @@ export function conversationOf(row: Row, layout: Layout, said: readonly Message[
 
 export function understandRow(row: Row, layout: Exclude<Layout, { kind: 'grouped' }>): Example {
   if (layout.kind === 'text') return { text: filled(row, layout.text), ...originOf(row, layout) };
-  if (layout.kind === 'pair')
-    return conversationOf(row, layout, [...promptMessages(row, layout), ...replyMessages(row, layout)]);
+  if (layout.kind === 'pair') {
+    const said = [...promptMessages(row, layout), ...replyMessages(row, layout)];
+    return { ...conversationOf(row, layout, said), ...questionApart(row, layout) };
+  }
   const list = cellAt(row, layout.messages) ?? filled(row, layout.messages);
   return conversationOf(row, layout, readMessages(list, row.names[layout.messages] ?? ''));
 }

@@ -9,6 +9,7 @@ export const TASKS = {
   train: async () => (await import('../training/train-task.ts')).trainRun,
   plan: async () => (await import('../training/train-task.ts')).planRun,
   evaluate: async () => (await import('../evaluation/evaluate-task.ts')).evaluateModel,
+  score: async () => (await import('../rewards/score-task.ts')).scoreAttempts,
   reply: async () => (await import('../chat/reply-task.ts')).reply,
   ...EXPORT_TASKS,
 };

@@ -1,0 +1,34 @@
+// What follows --reward: a name, YAML or JSON, or a file of those or of JavaScript.
+import { parseDocument } from 'yaml';
+import { readAllText } from '../datasets/text-stream.ts';
+import { UsageError } from '../errors.ts';
+import { describeIssues } from '../settings.ts';
+import { statOf } from '../workspace/files.ts';
+import { RewardOptions, type Reward } from './spec.ts';
+
+const MAX_FILE_BYTES = 1e6;
+
+function checked(reward: unknown, where: string): Reward {
+  const { data, error } = RewardOptions.required({ reward: true }).safeParse({ reward });
+  if (error) throw new UsageError(describeIssues(error.issues, { reward }, () => where));
+  return data.reward;
+}
+
+function parseYaml(text: string, where: string): unknown {
+  const document = parseDocument(text);
+  const [error] = document.errors;
+  if (!error) return document.toJS();
+  throw new UsageError(
+    `${where} is not valid YAML or JSON at line ${error.linePos?.[0].line ?? 1}; write it as in {kind: number, part: boxed}.`,
+  );
+}
+
+export async function rewardOption(text: string): Promise<Reward> {
+  const isFile = /^[^{\n]*\.(?:ya?ml|json|[cm]?js)$/i.test(text);
+  if (!isFile) return checked(parseYaml(text, '--reward'), '--reward');
+  if (((await statOf(text))?.size ?? 0) > MAX_FILE_BYTES)
+    throw new UsageError(`${text} is too large for a reward; give data with --data.`);
+  const content = await readAllText(text);
+  const isScript = /\.[cm]?js$/i.test(text);
+  return checked(isScript ? { kind: 'script', code: content } : parseYaml(content, text), `The reward in ${text}`);
+}
