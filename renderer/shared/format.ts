@@ -29,3 +29,11 @@ export const parameters = (value: number): string =>
 
 export const listed = (items: readonly string[], type: Intl.ListFormatType = 'conjunction'): string =>
   new Intl.ListFormat('en-GB', { type }).format(items);
+
+/** Three significant digits, with no zeros at the end. */
+export const figure = (value: number): string => String(Number(value.toPrecision(3)));
+
+export const signed = (value: number): string =>
+  new Intl.NumberFormat('en', { signDisplay: 'exceptZero', minimumFractionDigits: 2, maximumFractionDigits: 2 }).format(
+    value,
+  );

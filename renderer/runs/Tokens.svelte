@@ -1,0 +1,86 @@
+<script lang="ts">
+  import type { ShownReply } from '../../electron/api/contract.ts';
+  import { count } from '../shared/format.ts';
+  import { tintOf } from './replies.ts';
+
+  /** Of a long reply, only how it begins and how it answers are drawn until the user asks. */
+  const ENDS = 40;
+
+  const { pieces, entropies }: Pick<ShownReply, 'pieces' | 'entropies'> = $props();
+
+  let opened = $state.raw<readonly string[]>();
+  const isWhole = $derived(opened === pieces || pieces.length <= 3 * ENDS);
+</script>
+
+{#snippet tokens(from: number, to: number)}
+  {#each pieces.slice(from, to) as piece, index (index)}
+    {const entropy = $derived(entropies[from + index] ?? undefined)}
+    <span
+      data-tint={entropy === undefined ? 'read' : tintOf(entropy)}
+      data-hint={entropy === undefined ? 'Read, not written' : `Entropy ${entropy.toFixed(2)}`}
+    >
+      {piece}
+    </span>
+  {/each}
+{/snippet}
+
+{#if isWhole}
+  {@render tokens(0, pieces.length)}
+{:else}
+  {@render tokens(0, ENDS)}
+  <button type="button" class="link" onclick={() => (opened = pieces)}>
+    … {count(pieces.length - 2 * ENDS)} more tokens …
+  </button>
+  {@render tokens(pieces.length - ENDS, pieces.length)}
+{/if}
+
+<style>
+  span {
+    padding-block: 1px;
+    border-radius: 3px;
+    background: color-mix(in srgb, var(--series-1) var(--tint, 0%), var(--page));
+  }
+
+  [data-tint='1'] {
+    --tint: 9%;
+  }
+  [data-tint='2'] {
+    --tint: 18%;
+  }
+  [data-tint='3'] {
+    --tint: 28%;
+  }
+  [data-tint='4'] {
+    --tint: 39%;
+  }
+  [data-tint='5'] {
+    --tint: 52%;
+  }
+
+  [data-tint='read'] {
+    color: var(--quiet);
+    font-style: italic;
+    text-decoration: underline dotted;
+  }
+
+  span:hover {
+    position: relative;
+    outline: 1px solid var(--text);
+  }
+
+  span:hover::after {
+    content: attr(data-hint);
+    position: absolute;
+    bottom: calc(100% + 4px);
+    left: 0;
+    z-index: 2;
+    padding: 1px 7px;
+    border-radius: 5px;
+    background: var(--text);
+    color: var(--page);
+    font-size: 12px;
+    font-style: normal;
+    white-space: nowrap;
+    pointer-events: none;
+  }
+</style>

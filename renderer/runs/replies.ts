@@ -1,0 +1,39 @@
+import type { ShownReply } from '../../electron/api/contract.ts';
+
+export type Fate = ShownReply['fate'];
+
+/** What became of a reply, as a filter names it and as a sentence. */
+export const FATES: Readonly<Record<Fate, { readonly title: string; readonly why: string }>> = {
+  trained: { title: 'Trained on', why: 'It was compared with the rest of its group, and the model learned from that.' },
+  gated: {
+    title: 'Dropped by the gate',
+    why: 'The gate was closed, so only rewarded replies above their group’s mean were trained on.',
+  },
+  flat: { title: 'Nothing to learn', why: 'It earned just what its group earned on average.' },
+  spared: { title: 'Spared', why: 'The model was unsure while it wrote this, so it was not pushed away from it.' },
+  'cut-off': { title: 'Too long', why: 'It reached the limit on length, and such replies are left out.' },
+  surplus: { title: 'Not needed', why: 'The batch was already full.' },
+};
+
+export interface Folded {
+  readonly reply: ShownReply;
+  readonly times: number;
+}
+
+/** Replies with the same tokens and the same outcome become one. The best comes first. */
+export function folded(replies: readonly ShownReply[]): Folded[] {
+  const byContent = new Map<string, Folded>();
+  for (const reply of replies) {
+    const { pieces, reward, components, penalty, advantage, fate, failure, cutOff } = reply;
+    const key = JSON.stringify([pieces, reward, components, penalty, advantage, fate, failure, cutOff]);
+    const known = byContent.get(key);
+    byContent.set(key, { reply: known?.reply ?? reply, times: (known?.times ?? 0) + 1 });
+  }
+  const earned = ({ reply }: Folded): number => reply.reward + reply.penalty;
+  return [...byContent.values()].sort((a, b) => earned(b) - earned(a) || b.times - a.times);
+}
+
+/** The entropies, in nats, at which a token's tint deepens. They are fixed, so that steps and runs can be compared. */
+export const TINT_STEPS = [0.1, 0.5, 1, 2, 4] as const;
+
+export const tintOf = (entropy: number): number => TINT_STEPS.filter((least) => entropy >= least).length;
