@@ -6,6 +6,7 @@ import {
   examples,
   MODEL_HELP,
   number,
+  SERVER_HELP,
   withDevice,
   withHabits,
   withOptions,
@@ -64,7 +65,7 @@ export const chatCommand: Commands = (program, session) => {
     .command('chat')
     .description('ask a model once, or talk with it')
     .argument('[prompt]', 'without one, it is read from a pipe, or a conversation begins')
-    .option('--model <model>', MODEL_HELP, CATALOGUE.default)
+    .option('--model <model>', `${MODEL_HELP}, or ${SERVER_HELP}`, CATALOGUE.default)
     .option('--strength <number>', 'scales the adapter, from 0 (the base alone) to 2 (default 1)', number);
   withOptions(chat, withSampling, withHabits, withDevice).action(
     async (prompt: string | undefined, options: ChatOptions) => {

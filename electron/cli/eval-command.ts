@@ -1,22 +1,36 @@
 import type { Api, Comparison, Evaluation } from '../api/contract.ts';
-import { counted, UsageError } from '../api/helpers.ts';
+import { counted, rewardOption, UsageError } from '../api/helpers.ts';
 import {
   examples,
   MODEL_HELP,
   number,
+  SERVER_HELP,
   withColumns,
   withDevice,
   withHabits,
   withOptions,
+  withReward,
   withSampling,
 } from './options.ts';
 import type { Commands, InputOf } from './options.ts';
 import { describeDifference, describeEstimate } from './results.ts';
 import { excerpt, printable, table } from './terminal.ts';
 
+type EvalOptions = Omit<InputOf<Api['evaluate']>, 'model' | 'reward'> & { model?: string[]; reward?: string };
+
 const SHOWN_ROWS = 10;
 
-function describeEvaluation({ score, interval, passAt = [], loss, reward, cutOff, rows }: Evaluation): string {
+function describeEvaluation({
+  score,
+  interval,
+  passAt = [],
+  loss,
+  reward,
+  components,
+  cutOff,
+  rows,
+}: Evaluation): string {
+  const checks = Object.entries(components).map(([name, value]) => `${printable(name)} ${value.toFixed(3)}`);
   const shown = rows
     .slice(0, SHOWN_ROWS)
     .map((row) => [
@@ -30,10 +44,11 @@ function describeEvaluation({ score, interval, passAt = [], loss, reward, cutOff
       ? []
       : [
           `${table([['PROMPT', 'REFERENCE', 'OUTPUT', 'REWARD'], ...shown])}\n`,
-          `Score ${score.toFixed(3)} (${reward}; 95% range ${interval?.low.toFixed(3)} to ${interval?.high.toFixed(3)}) on ${counted(rows.length, 'row')}; ${Math.round(100 * cutOff)}% of the replies were cut off.`,
+          `Score ${score.toFixed(3)} (${typeof reward === 'string' ? reward : reward.kind}; 95% range ${interval?.low.toFixed(3)} to ${interval?.high.toFixed(3)}) on ${counted(rows.length, 'row')}; ${Math.round(100 * cutOff)}% of the replies were cut off.`,
+          ...(checks.length > 1 ? [`Checks: ${checks.join(', ')}`] : []),
           ...passAt.map((pass) => `pass@${pass.k} ${pass.score.toFixed(3)}`),
         ]),
-    loss === null ? 'The loss is measured only for architectures that can be trained.' : `Loss ${loss.toFixed(4)}`,
+    loss === null ? 'The loss is measured only for local models that can be trained.' : `Loss ${loss.toFixed(4)}`,
   ];
   return lines.join('\n');
 }
@@ -56,18 +71,19 @@ export const evalCommand: Commands = (program, session) => {
   const evaluate = program
     .command('eval')
     .description("score a model's replies against a file's, and measure its loss on them")
-    .option('--model <model>', `${MODEL_HELP}; repeat it to compare several`, (model, earlier?: string[]) => [
-      ...(earlier ?? []),
-      model,
-    ])
+    .option(
+      '--model <model>',
+      `${MODEL_HELP}, or ${SERVER_HELP}; repeat it to compare several`,
+      (model, earlier?: string[]) => [...(earlier ?? []), model],
+    )
     .option('--data <file>', 'CSV, XLSX, JSON, JSONL, Parquet or text')
-    .option('--reward <rule>', 'exact (the default), contains or f1')
     .option('--samples <count>', 'replies to each row, which also gives pass@k (default 1)', number)
     .option('--limit <rows>', 'scores only the first rows', number);
-  withOptions(evaluate, withSampling, withColumns, withHabits, withDevice).action(
-    async ({ model: models = [], ...options }: Omit<InputOf<Api['evaluate']>, 'model'> & { model?: string[] }) => {
+  withOptions(evaluate, withReward, withSampling, withColumns, withHabits, withDevice).action(
+    async ({ model: models = [], reward, ...others }: EvalOptions) => {
       const [model, second] = models;
       if (model === undefined) throw new UsageError('--model is missing.');
+      const options = { ...others, reward: reward === undefined ? undefined : await rewardOption(reward) };
       if (second !== undefined) {
         const comparison = await session.follow((call) => api.compare({ models, ...options }, call));
         return session.print(comparison, () => describeComparison(comparison));
@@ -81,5 +97,7 @@ export const evalCommand: Commands = (program, session) => {
     'eval --model RUN --data test.csv',
     'eval --model qwen3-0.6b --model RUN --data test.csv --samples 4',
     'eval --model qwen3-0.6b --data test.jsonl --reward f1 --thinking off',
+    'eval --model RUN --data sums.jsonl --reward "{kind: number, part: boxed}"',
+    'eval --model http://localhost:8080/v1#qwen3 --data test.jsonl --reward hybrid --judge qwen3-1.7b',
   );
 };

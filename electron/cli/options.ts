@@ -15,6 +15,8 @@ export const examples = (command: Command, ...lines: string[]): Command =>
 
 export const MODEL_HELP = 'a GGUF file, Hugging Face folder, Hub or workspace name, RUN, RUN@STEP or MODEL+ADAPTER';
 
+export const SERVER_HELP = 'a server as http://host:port/v1#model-name';
+
 /** Names between commas. One that has a comma of its own goes in double quotes, as in CSV. */
 const names = (text: string): string[] =>
   [...text.matchAll(/\s*(?:"((?:[^"]|"")*)"\s*(?=,|$)|([^,]+))/g)]
@@ -56,7 +58,7 @@ export const withReward = (command: Command): Command =>
       '--reward <reward>',
       `${REWARD_NAMES.join(', ')}, inline YAML, or a .yaml, .json or .js file (default exact)`,
     )
-    .option('--judge <model>', 'the model of a judge: any MODEL, or a server as http://host:port/v1#model-name');
+    .option('--judge <model>', `the model of a judge: any MODEL, or ${SERVER_HELP}`);
 
 export const withOptions = (command: Command, ...groups: ((command: Command) => Command)[]): Command =>
   groups.reduce((result, group) => group(result), command);

@@ -4,11 +4,12 @@ import { DeviceChoice } from '../devices/compute.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { JobWorker } from '../jobs/job-worker.ts';
 import { JobQueue } from '../jobs/queue.ts';
-import { resolveModel } from '../models/resolve.ts';
+import { resolveSpeaker } from '../models/resolve.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { Habits, mergeHabits } from './habits.ts';
-import { Sampling, type Reply } from './language-model.ts';
+import { Sampling, streamingTo, type Reply } from './language-model.ts';
 import { Message } from './messages.ts';
+import { ServerModel } from './server-model.ts';
 
 /** Scales the adapter: 0 is the base alone. */
 export const Strength = z.number().min(0).max(2).default(1);
@@ -35,11 +36,13 @@ export class ChatService {
 
   reply(request: z.infer<typeof ChatRequest>, context: JobContext): Promise<Reply> {
     return this.#queue.run(async () => {
-      const model = await resolveModel(this.workspace, request.model, context);
-      const worker = await this.#workerFor(JSON.stringify([model.file, model.adapterFile, request.device]));
+      const model = await resolveSpeaker(this.workspace, request.model, context);
       const sampling = { seed: randomInt(2 ** 31), ...Sampling.parse(request) };
       const [habits, compute] = [mergeHabits(model.habits, request), { useGpu: request.device === 'auto' }];
       const { messages, strength } = request;
+      if ('url' in model)
+        return new ServerModel(model, habits).reply({ messages }, { ...sampling, ...streamingTo(context) });
+      const worker = await this.#workerFor(JSON.stringify([model.file, model.adapterFile, request.device]));
       return worker.run('reply', { model, compute, habits, messages, sampling, strength }, context);
     }, context.signal);
   }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { JobContext } from '../jobs/events.ts';
 import type { Conversation } from './messages.ts';
 
 export const Sampling = z.object({
@@ -19,6 +20,8 @@ export const Sampling = z.object({
     .optional(),
 });
 export type Sampling = z.infer<typeof Sampling>;
+
+export const DEFAULT_NEW_TOKENS = { plain: 512, thinking: 4096 };
 
 /** Qwen3's recommendation; greedy reasoning tends to loop. */
 export const THINKING_SAMPLING = { temperature: 0.6, topP: 0.95, topK: 20 };
@@ -41,7 +44,12 @@ export interface ReplyOptions extends Sampling {
   readonly onText?: (part: 'reasoning' | 'answer', text: string) => void;
 }
 
-/** All that scoring, and later judges and agents, know of a model. */
+export const streamingTo = ({ signal, report }: JobContext): ReplyOptions => ({
+  signal,
+  onText: (part, text) => report({ kind: 'text', part, text }),
+});
+
+/** All that scoring and judges know of a model. */
 export interface LanguageModel {
   readonly thinks: boolean;
   reply(conversation: Conversation, options: ReplyOptions): Promise<Reply>;

@@ -1,4 +1,5 @@
-import type { LlamaContextSequence, Token } from 'node-llama-cpp';
+import { isDeepStrictEqual } from 'node:util';
+import { TokenBias, type LlamaContextSequence, type Token } from 'node-llama-cpp';
 import { listDevices } from '../../../native/ggml/device.ts';
 import { openRuntime } from '../../../native/ggml/runtime.ts';
 import { commonPrefixLength } from '../../../native/numbers.ts';
@@ -10,20 +11,30 @@ import type { ResolvedModel } from '../models/resolve.ts';
 import { ChatFormat } from './chat-format.ts';
 import { engineBytes, WORKING_BYTES } from './engine-bytes.ts';
 import type { Habits } from './habits.ts';
-import { THINKING_SAMPLING, type LanguageModel, type Reply, type ReplyOptions } from './language-model.ts';
+import {
+  DEFAULT_NEW_TOKENS,
+  THINKING_SAMPLING,
+  type LanguageModel,
+  type Reply,
+  type ReplyOptions,
+} from './language-model.ts';
 import { THINK_CLOSE, THINK_OPEN } from './messages.ts';
 import { ReplyText } from './reply-text.ts';
 import { Vocabulary } from './vocabulary.ts';
 
 export const SMALLEST_CONTEXT = 2048;
-const DEFAULT_NEW_TOKENS = { plain: 512, thinking: 4096 };
 /** A character has at most four bytes, so at most this many tokens. */
 const TOKENS_PER_CHARACTER = 4;
+
+/** Added to logits: more than any two of them differ by. */
+const DECISIVE_BIAS = 200;
 
 /** A model and its adapter in llama.cpp. */
 export class LlamaEngine implements AsyncDisposable {
   #sequence: LlamaContextSequence | undefined;
   #strength = 1;
+  /** How the sequence's tokens were split when `likeliest` read them. */
+  #pieces: readonly (readonly number[])[] = [];
 
   private constructor(
     readonly vocabulary: Vocabulary,
@@ -67,6 +78,32 @@ export class LlamaEngine implements AsyncDisposable {
     };
   }
 
+  /**
+   * Which of these tokens is likeliest to follow the pieces of a prompt. Rounding depends on how a prompt is split, so
+   * only whole pieces are kept from the call before, and the result never depends on that call.
+   */
+  async likeliest(pieces: readonly (readonly number[])[], tokens: readonly number[]): Promise<number> {
+    const sequence = await this.#sequenceFor(pieces.flat().length + 1);
+    const kept = pieces.findIndex(
+      (piece, index) => index === pieces.length - 1 || !isDeepStrictEqual(piece, this.#pieces[index]),
+    );
+    const start = pieces.slice(0, kept).flat();
+    await sequence.adaptStateToTokens(start as Token[], false);
+    this.#pieces = [];
+    // A new context holds nothing, and a recurrent model cannot go back.
+    const isHeld = sequence.nextTokenIndex === start.length;
+    if (!isHeld) await sequence.clearHistory();
+    for (const piece of pieces.slice(isHeld ? kept : 0, -1))
+      await sequence.evaluateWithoutGeneratingNewTokens(piece as Token[]);
+    const tokenBias = TokenBias.for(this.vocabulary.model).set(tokens as Token[], { logit: DECISIVE_BIAS });
+    for await (const token of sequence.evaluate(pieces.at(-1) as Token[], { temperature: 0, tokenBias })) {
+      this.#pieces = pieces;
+      if (tokens.includes(token)) return token;
+      break;
+    }
+    throw new Error('The model gives no probabilities, so its weights are damaged; download it again.');
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     await this.vocabulary.model.dispose();
     await this.memory[Symbol.asyncDispose]();
@@ -103,6 +140,7 @@ export class LlamaEngine implements AsyncDisposable {
   /** The sequence, holding as much of the prompt as an earlier call left there, and the rest of the prompt. */
   async #prepare(prompt: readonly number[], newTokens: number) {
     const sequence = await this.#sequenceFor(prompt.length + newTokens);
+    this.#pieces = [];
     const shared = Math.min(prompt.length - 1, commonPrefixLength<number>(prompt, sequence.contextTokens));
     await sequence.adaptStateToTokens(prompt.slice(0, shared) as Token[], false);
     return { sequence, unread: prompt.slice(sequence.nextTokenIndex) as Token[] };

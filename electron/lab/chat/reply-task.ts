@@ -4,7 +4,7 @@ import { isMemoryWanted } from '../jobs/memory-budget.ts';
 import { JobQueue } from '../jobs/queue.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import type { Habits } from './habits.ts';
-import type { Reply, Sampling } from './language-model.ts';
+import { streamingTo, type Reply, type Sampling } from './language-model.ts';
 import { LlamaEngine } from './llama-engine.ts';
 import type { Message } from './messages.ts';
 
@@ -36,13 +36,12 @@ setInterval(() => {
 
 export function reply(input: ReplyInput, context: JobContext): Promise<Reply> {
   const { model, compute, habits, messages, sampling, strength } = input;
-  const { signal, report } = context;
   return turns.run(async () => {
     engine ??= await LlamaEngine.open(model, compute, context);
     await engine.setAdapterStrength(strength);
     return engine
       .speaking(habits)
-      .reply({ messages }, { ...sampling, signal, onText: (part, text) => report({ kind: 'text', part, text }) })
+      .reply({ messages }, { ...sampling, ...streamingTo(context) })
       .finally(() => (lastUsed = performance.now()));
-  }, signal);
+  }, context.signal);
 }

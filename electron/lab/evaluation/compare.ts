@@ -2,7 +2,8 @@ import { stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { mergeHabits, type Habits } from '../chat/habits.ts';
 import type { JobContext } from '../jobs/events.ts';
-import { resolveModel, type ResolvedModel } from '../models/resolve.ts';
+import { resolveSpeaker, type Speaker } from '../models/resolve.ts';
+import { settleReward } from '../rewards/settle.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { EvalRequest, evaluateResolved, type Evaluation } from './evaluate.ts';
 import { compareRows, type Difference } from './statistics.ts';
@@ -24,7 +25,7 @@ export interface Comparison {
 }
 
 /** A base would lose to its tuned self merely for lack of the instruction, so it gets what the others agree on. */
-function agreedHabits(models: readonly ResolvedModel[]): Habits {
+function agreedHabits(models: readonly Speaker[]): Habits {
   const agreed = <Key extends keyof Habits>(key: Key): Habits[Key] => {
     const [only, other] = new Set(models.map(({ habits }) => habits[key]).filter((habit) => habit !== undefined));
     return other === undefined ? only : undefined;
@@ -64,14 +65,15 @@ export async function compareModels(
   context: JobContext,
 ): Promise<Comparison> {
   await stat(request.data);
+  const reward = await settleReward(workspace, request, context);
   // All of them first, so that a mistyped name costs no waiting.
-  const entrants: { name: string; model: ResolvedModel }[] = [];
-  for (const name of names) entrants.push({ name, model: await resolveModel(workspace, name, context) });
+  const entrants: { name: string; model: Speaker }[] = [];
+  for (const name of names) entrants.push({ name, model: await resolveSpeaker(workspace, name, context) });
   const agreed = agreedHabits(entrants.map(({ model }) => model));
   const models: ComparedModel[] = [];
   for (const { name, model } of entrants) {
     const habits = mergeHabits(mergeHabits(agreed, model.habits), request);
-    const evaluation = await evaluateResolved(workspace, { ...model, habits }, request, naming(context, name));
+    const evaluation = await evaluateResolved(workspace, { ...model, habits }, request, naming(context, name), reward);
     const difference = models[0] && differenceOf(models[0], evaluation);
     models.push({ model: name, system: habits.system, ...evaluation, difference });
   }

@@ -6,15 +6,17 @@ import { ColumnOptions } from '../datasets/example.ts';
 import { chooseCompute, DeviceChoice } from '../devices/compute.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { JobWorker } from '../jobs/job-worker.ts';
-import { resolveModel, type ResolvedModel } from '../models/resolve.ts';
-import { RULE_NAMES } from '../rewards/rules.ts';
+import { resolveSpeaker, type Speaker } from '../models/resolve.ts';
+import { judgeBytes, settleReward, type SettledReward } from '../rewards/settle.ts';
+import { Reward, RewardOptions, type Score } from '../rewards/spec.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Estimate } from './statistics.ts';
 
 export const EvalRequest = z.strictObject({
   model: z.string().min(1),
   data: z.string().min(1),
-  reward: z.enum(RULE_NAMES).default('exact'),
+  ...RewardOptions.shape,
+  reward: Reward.default('exact'),
   /** Replies to each row. */
   samples: z.number().int().min(1).max(1024).default(1),
   /** Scores only the first rows. */
@@ -26,13 +28,12 @@ export const EvalRequest = z.strictObject({
 });
 export type EvalRequest = z.infer<typeof EvalRequest>;
 
-export interface ScoredReply {
+export interface ScoredReply extends Readonly<Score> {
   readonly output: string;
-  readonly reward: number;
   readonly cutOff: boolean;
 }
 
-/** With several samples: the first one's output, and their mean reward. */
+/** With several samples: the first one's output, their mean reward and components, and the first failure. */
 export interface ScoredRow extends ScoredReply {
   readonly line: number;
   readonly prompt: string;
@@ -49,9 +50,11 @@ export interface Evaluation {
   readonly interval?: Omit<Estimate, 'value'>;
   /** With several samples: the chance that k of them hold one with the full reward. */
   readonly passAt?: { readonly k: number; readonly score: number }[];
-  /** Null for an architecture that cannot be trained. */
+  /** Null for a server, and for an architecture that cannot be trained. */
   readonly loss: number | null;
   readonly reward: EvalRequest['reward'];
+  /** The mean of each check, over the replies that it scored. */
+  readonly components: Score['components'];
   /** The share of replies that met the limit on tokens. */
   readonly cutOff: number;
   readonly rows: ScoredRow[];
@@ -60,18 +63,28 @@ export interface Evaluation {
 /** Speaks to the model with its habits as they are. */
 export async function evaluateResolved(
   workspace: Workspace,
-  model: ResolvedModel,
+  model: Speaker,
   request: Omit<EvalRequest, 'model'>,
   context: JobContext,
+  settled?: SettledReward,
 ): Promise<Evaluation> {
+  const reward = settled ?? (await settleReward(workspace, request, context));
   await using worker = new JobWorker();
-  const compute = await chooseCompute(workspace, worker, request.device, context);
-  return await worker.run('evaluate', { request, model, compute }, context);
+  const loadsModel = 'file' in model || (await judgeBytes(reward)) > 0;
+  const compute = loadsModel ? await chooseCompute(workspace, worker, request.device, context) : { useGpu: false };
+  return await worker.run('evaluate', { request, model, reward, compute }, context);
 }
 
 export async function evaluate(workspace: Workspace, request: EvalRequest, context: JobContext): Promise<Evaluation> {
   // Before any download.
   await stat(request.data);
-  const model = await resolveModel(workspace, request.model, context);
-  return evaluateResolved(workspace, { ...model, habits: mergeHabits(model.habits, request) }, request, context);
+  const reward = await settleReward(workspace, request, context);
+  const model = await resolveSpeaker(workspace, request.model, context);
+  return evaluateResolved(
+    workspace,
+    { ...model, habits: mergeHabits(model.habits, request) },
+    request,
+    context,
+    reward,
+  );
 }

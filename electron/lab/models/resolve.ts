@@ -2,6 +2,7 @@ import path from 'node:path';
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { matchAdapter } from '../../../native/model/adapter-gguf.ts';
 import { mergeHabits, readHabits, type Habits } from '../chat/habits.ts';
+import { isServerAddress, parseServer, type Server } from '../chat/server-address.ts';
 import { describeFailure, UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { findCheckpoint } from '../training/checkpoints.ts';
@@ -150,6 +151,10 @@ async function resolvePair(workspace: Workspace, text: string, context: JobConte
 
 /** Downloads or converts the model if that is what it takes. */
 export async function resolveModel(workspace: Workspace, text: string, context: JobContext): Promise<ResolvedModel> {
+  if (isServerAddress(text))
+    throw new UsageError(
+      'A server can chat, be evaluated and judge, but this needs weights; give a model on this machine.',
+    );
   const local = (await resolveLocal(workspace, text, context)) ?? (await resolvePair(workspace, text, context));
   if (local) return local;
   const isPath = /\.gguf$/.test(text) || (text.includes('/') && (await statOf(path.dirname(text))) !== undefined);
@@ -158,3 +163,9 @@ export async function resolveModel(workspace: Workspace, text: string, context: 
     `"${text}" is not a file, a run or a model; "whetstone models list" and "whetstone runs list" show what there is.`,
   );
 }
+
+/** A MODEL where only text is needed. */
+export type Speaker = ResolvedModel | Server;
+
+export const resolveSpeaker = async (workspace: Workspace, text: string, context: JobContext): Promise<Speaker> =>
+  isServerAddress(text) ? parseServer(text) : await resolveModel(workspace, text, context);

@@ -15,16 +15,25 @@ function checked(reward: unknown, where: string): Reward {
 }
 
 function parseYaml(text: string, where: string): unknown {
-  const document = parseDocument(text);
+  const document = parseDocument(text, { logLevel: 'error' });
   const [error] = document.errors;
-  if (!error) return document.toJS();
-  throw new UsageError(
-    `${where} is not valid YAML or JSON at line ${error.linePos?.[0].line ?? 1}; write it as in {kind: number, part: boxed}.`,
-  );
+  if (error) {
+    throw new UsageError(
+      `${where} is not valid YAML or JSON at line ${error.linePos?.[0].line ?? 1}; write it as in {kind: number, part: boxed}.`,
+    );
+  }
+  try {
+    // An alias can make a value hold itself.
+    return document.toJS({ maxAliasCount: 0 });
+  } catch {
+    throw new UsageError(
+      `${where} has a YAML alias; write the value out, or put quotes around text that begins with *.`,
+    );
+  }
 }
 
 export async function rewardOption(text: string): Promise<Reward> {
-  const isFile = /^[^{\n]*\.(?:ya?ml|json|[cm]?js)$/i.test(text);
+  const isFile = /^(?!\{)[^\n]*\.(?:ya?ml|json|[cm]?js)$/i.test(text);
   if (!isFile) return checked(parseYaml(text, '--reward'), '--reward');
   if (((await statOf(text))?.size ?? 0) > MAX_FILE_BYTES)
     throw new UsageError(`${text} is too large for a reward; give data with --data.`);

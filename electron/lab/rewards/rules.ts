@@ -18,7 +18,7 @@ function canonical(text: string): string {
 const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/gu;
 
 /** Scripts that write no spaces count a character as a word. */
-const wordsOf = (text: string): string[] => text.replace(UNSPACED, ' $& ').split(/\s+/).filter(Boolean);
+export const wordsOf = (text: string): string[] => text.replace(UNSPACED, ' $& ').split(/\s+/).filter(Boolean);
 
 const exact: Rule = (answer, reference) => Number(canonical(answer) === canonical(reference));
 
@@ -46,6 +46,4 @@ const f1: Rule = (answer, reference) => {
   return (2 * shared.length) / (given.length + wanted.length);
 };
 
-export const RULE_NAMES = ['exact', 'contains', 'f1'] as const;
-
-export const RULES: Readonly<Record<(typeof RULE_NAMES)[number], Rule>> = { exact, contains, f1 };
+export const RULES = { exact, contains, f1 };

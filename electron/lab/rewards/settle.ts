@@ -1,17 +1,32 @@
 import { sum } from '../../../native/numbers.ts';
 import { engineBytes } from '../chat/engine-bytes.ts';
+import { ServerModel } from '../chat/server-model.ts';
 import { UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
-import { resolveModel, type ResolvedModel } from '../models/resolve.ts';
+import { resolveSpeaker, type ResolvedModel, type Speaker } from '../models/resolve.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { isCheckFailure } from './check-failure.ts';
+import { checkerFor } from './checks.ts';
+import { partReader } from './parts.ts';
 import type { RewardOptions } from './spec.ts';
-import { checksOf, termOf, type Term } from './terms.ts';
+import { aboutCheck, checksOf, termOf, type NamedCheck, type Term } from './terms.ts';
 
 /** A reward that is known to be sound, as plain data for a worker. */
 export interface SettledReward {
   readonly term: Term;
   /** By the name of the check that asks each. */
-  readonly judges: readonly { readonly check: string; readonly model: ResolvedModel }[];
+  readonly judges: readonly { readonly check: string; readonly model: Speaker }[];
+}
+
+async function expectSound(check: NamedCheck): Promise<void> {
+  try {
+    partReader(check.part);
+    if (check.kind !== 'judge') await checkerFor(check);
+  } catch (error) {
+    if (!isCheckFailure(error)) throw error;
+    const sentence = aboutCheck(check, error);
+    throw new UsageError(sentence.includes('; ') ? sentence : sentence.replace(/\.$/, '; correct it.'));
+  }
 }
 
 /** Refuses a reward that could not work, and then finds or downloads its judges. */
@@ -21,16 +36,33 @@ export async function settleReward(
   context: JobContext,
 ): Promise<SettledReward> {
   const term = termOf(reward);
-  const judges: SettledReward['judges'][number][] = [];
+  const wanted: { check: string; name: string }[] = [];
   for (const check of checksOf(term)) {
+    await expectSound(check);
     if (check.kind !== 'judge') continue;
-    const model = check.model ?? judge;
-    if (!model) throw new UsageError('The reward has a judge but no model for it; name one with --judge.');
-    judges.push({ check: check.name, model: await resolveModel(workspace, model, context) });
+    const name = check.model ?? judge;
+    if (!name) throw new UsageError('The reward has a judge but no model for it; name one with --judge.');
+    wanted.push({ check: check.name, name });
+  }
+  if (judge && wanted.length === 0)
+    context.report({
+      kind: 'notice',
+      message: 'The reward asks no judge, so --judge is not used; --reward hybrid would.',
+    });
+  const judges = [];
+  for (const { check, name } of wanted) {
+    const model = await resolveSpeaker(workspace, name, context);
+    if ('url' in model) await new ServerModel(model, { thinking: 'off' }).expectAnswer(context.signal);
+    judges.push({ check, model });
   }
   return { term, judges };
 }
 
+/** Judges with the same key share one loaded model. */
+export const weightsKey = ({ file, adapterFile }: ResolvedModel): string => JSON.stringify([file, adapterFile]);
+
 /** The memory that the local judges will take. */
-export const judgeBytes = async ({ judges }: SettledReward): Promise<number> =>
-  sum(await Promise.all([...new Set(judges.map(({ model }) => model.file))].map(engineBytes)));
+export async function judgeBytes({ judges }: SettledReward): Promise<number> {
+  const files = new Map(judges.flatMap(({ model }) => ('url' in model ? [] : [[weightsKey(model), model.file]])));
+  return sum(await Promise.all([...files.values()].map(engineBytes)));
+}

@@ -11,7 +11,7 @@ export type Part = z.infer<typeof Part>;
 const term = {
   /** Its name in charts. */
   name: z.string().trim().min(1).max(60).optional(),
-  /** In a sum. */
+  /** Multiplies its value. */
   weight: z.number().min(-1e3).max(1e3).optional(),
 };
 const check = { ...term, part: Part.optional() };
@@ -46,6 +46,7 @@ export const Check = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('script'), code: text, ...check }),
 ]);
 export type Check = z.infer<typeof Check>;
+export type CheckOf<Kind extends Check['kind']> = Extract<Check, { kind: Kind }>;
 
 const combining = <Term extends z.ZodType>(of: Term) =>
   z.strictObject({ kind: z.enum(['sum', 'max']), of: z.array(of).min(1).max(MOST_TERMS), ...term });

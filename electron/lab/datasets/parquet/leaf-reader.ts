@@ -8,7 +8,7 @@ import { parquetHeader, readPage } from 'hyparquet/src/column.js';
 import { convert } from 'hyparquet/src/convert.js';
 import { getMaxDefinitionLevel, getTreePath } from 'hyparquet/src/schema.js';
 import { at } from '../../../../native/numbers.ts';
-import { withinTime } from './time-limit.ts';
+import { withinTime } from '../../time-limit.ts';
 import { exactReading, PARSERS } from './values.ts';
 
 export const MAX_PAGE_BYTES = 256e6;

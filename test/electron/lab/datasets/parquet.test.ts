@@ -2,7 +2,7 @@ import { brotliCompressSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { expect, test } from 'vitest';
-import { withinTime } from '../../../../electron/lab/datasets/parquet/time-limit.ts';
+import { withinTime } from '../../../../electron/lab/time-limit.ts';
 import { ProblemList, readExamples } from '../../../../electron/lab/datasets/read-examples.ts';
 import { scratchFile } from '../../../support/scratch.ts';
 import { assistant, contentsOf, pairs, read, user } from './reading.ts';

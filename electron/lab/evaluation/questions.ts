@@ -1,0 +1,62 @@
+import type { Sequence } from '../../../native/model/token-tree.ts';
+import { at } from '../../../native/numbers.ts';
+import { ChatFormat } from '../chat/chat-format.ts';
+import { splitReasoning, type Conversation } from '../chat/messages.ts';
+import { Vocabulary } from '../chat/vocabulary.ts';
+import { ExampleEncoder } from '../datasets/encode.ts';
+import { ProblemList, readExamples } from '../datasets/read-examples.ts';
+import type { Compute } from '../devices/compute.ts';
+import type { JobContext } from '../jobs/events.ts';
+import type { ResolvedModel } from '../models/resolve.ts';
+import type { EvalRequest } from './evaluate.ts';
+
+export interface Question extends Conversation {
+  readonly line: number;
+  readonly task?: string;
+  readonly question?: string;
+  readonly reference: string;
+  /** Its place among all sequences. */
+  readonly span: readonly [number, number];
+}
+
+/** The rows to answer, and with a local model also their tokens, for the loss. */
+export async function readQuestions(
+  request: Omit<EvalRequest, 'model'>,
+  model: ResolvedModel | undefined,
+  compute: Compute,
+  context: JobContext,
+) {
+  const habits = model?.habits ?? {};
+  await using vocabulary = model && (await Vocabulary.open(model.file, compute));
+  const encoder = vocabulary && new ExampleEncoder(vocabulary, habits);
+  const problems = new ProblemList(request.data);
+  const [questions, sequences]: [Question[], Sequence[]] = [[], []];
+  let rows = 0;
+  for await (const example of readExamples(request, problems, context.signal)) {
+    if (!encoder && ('text' in example || example.messages.at(-1)?.tool_calls)) {
+      problems.add({
+        line: example.line,
+        message: "it has no reply in words to compare a server's with. Use a local model.",
+      });
+      continue;
+    }
+    const items = encoder?.encode(example, problems);
+    if (items?.length === 0) continue;
+    const first = sequences.length;
+    for (const item of items ?? []) sequences.push(...item.sequences);
+    if ('messages' in example) {
+      const last = at(example.messages, example.messages.length - 1);
+      const asWritten =
+        last.tool_calls && vocabulary?.decode(new ChatFormat(vocabulary, habits).lastTurn(example).reply.slice(0, -1));
+      questions.push({
+        ...example,
+        messages: example.messages.slice(0, -1),
+        reference: asWritten === undefined ? last.content : splitReasoning(asWritten).answer,
+        span: [first, sequences.length],
+      });
+    }
+    if (++rows === request.limit) break;
+  }
+  problems.conclude(rows, context);
+  return { questions, sequences };
+}

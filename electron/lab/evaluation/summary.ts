@@ -1,0 +1,54 @@
+// From the scores of replies to those of a row, and of a file.
+import type { Score } from '../rewards/spec.ts';
+import type { Range } from '../rewards/terms.ts';
+import type { Evaluation, ScoredRow } from './evaluate.ts';
+import { estimateMean, estimateShare, mean, passAt, type Estimate } from './statistics.ts';
+
+const ROUNDING = 1e-9;
+
+export function meanScore(scores: readonly Score[]): Score {
+  const values = new Map<string, number[]>();
+  for (const [name, value] of scores.flatMap(({ components }) => Object.entries(components))) {
+    if (!values.get(name)?.push(value)) values.set(name, [value]);
+  }
+  return {
+    reward: mean(scores.map(({ reward }) => reward)),
+    components: Object.fromEntries([...values].map(([name, all]) => [name, mean(all)])),
+    failure: scores.find(({ failure }) => failure)?.failure,
+  };
+}
+
+/** Wilson's interval over the reward's range. A script has none: it gets Student's, unless it kept within 0 and 1. */
+export function estimateReward(rewards: readonly number[], range: Range): Estimate {
+  const [value, isBounded] = [mean(rewards), Number.isFinite(range.high - range.low)];
+  if (!isBounded && rewards.some((reward) => reward < 0 || reward > 1)) {
+    const { high } = estimateMean(rewards);
+    return { value, low: 2 * value - high, high };
+  }
+  const [least, width] = isBounded ? [range.low, range.high - range.low] : [0, 1];
+  const { low, high } = estimateShare(rewards.map((reward) => Math.min(1, Math.max(0, (reward - least) / width || 0))));
+  return { value, low: Math.min(value, least + width * low), high: Math.max(value, least + width * high) };
+}
+
+/** For 1, 2, 4, ... of the samples, and for all. */
+function passRates(rows: readonly ScoredRow[], samples: number, fullReward: number): Evaluation['passAt'] {
+  if (samples === 1) return undefined;
+  const doublings = Array.from({ length: Math.ceil(Math.log2(samples)) }, (_, power) => 2 ** power);
+  const rights = rows.map((row) => row.samples?.filter(({ reward }) => reward >= fullReward - ROUNDING).length ?? 0);
+  return [...doublings, samples].map((k) => ({ k, score: mean(rights.map((right) => passAt(k, samples, right))) }));
+}
+
+export function summarise(rows: readonly ScoredRow[], range: Range, samples: number) {
+  const replies = rows.flatMap((row) => row.samples ?? [row]);
+  const { value: score, ...interval } = estimateReward(
+    rows.map(({ reward }) => reward),
+    range,
+  );
+  return {
+    score,
+    interval,
+    passAt: passRates(rows, samples, Number.isFinite(range.high) ? range.high : 1),
+    components: meanScore(replies).components,
+    cutOff: mean(replies.map((reply) => Number(reply.cutOff))),
+  };
+}

@@ -1,0 +1,52 @@
+// Asks a model for a yes or a no.
+import { at, commonPrefixLength } from '../../../native/numbers.ts';
+import { ChatFormat } from '../chat/chat-format.ts';
+import type { LanguageModel } from '../chat/language-model.ts';
+import type { LlamaEngine } from '../chat/llama-engine.ts';
+import { RefusedPrompt } from '../chat/server-stream.ts';
+import { quoted } from '../wording.ts';
+import { CheckFailure } from './check-failure.ts';
+import { judgePrompt, type Hearing } from './judge-prompt.ts';
+
+export type Judge = (hearing: Hearing, signal?: AbortSignal) => Promise<boolean>;
+
+/** The verdict is the likelier of the two words, so that even a tiny model always gives one. */
+export function localJudge(engine: LlamaEngine): Judge {
+  const { vocabulary } = engine;
+  const format = new ChatFormat(vocabulary, { thinking: 'off' });
+  const promptFor = (hearing: Hearing): number[] => format.prompt(judgePrompt(hearing));
+  const verdicts = ['Yes', 'No'].map((word) => at(vocabulary.encode(word), 0));
+  return async (hearing) => {
+    const prompt = promptFor(hearing);
+    if (prompt.length >= vocabulary.contextLength) {
+      throw new CheckFailure(
+        `would have to read ${prompt.length} tokens, and its model reads at most ${vocabulary.contextLength}; judge a part of the reply`,
+      );
+    }
+    // What all rows share, and then what a row's replies share, is read only once.
+    const unanswered = { ...hearing, answer: '' };
+    const [general = 0, ofRow = 0] = [{ ...unanswered, question: '' }, unanswered].map((blank) =>
+      Math.min(prompt.length - 1, commonPrefixLength(prompt, promptFor(blank))),
+    );
+    const pieces = [prompt.slice(0, general), prompt.slice(general, ofRow), prompt.slice(ofRow)];
+    return (await engine.likeliest(pieces, verdicts)) === verdicts[0];
+  };
+}
+
+/** The second is for a server whose model thinks although it is asked not to. */
+const VERDICT_TOKENS = { plain: 8, afterReasoning: 4096 };
+
+export function remoteJudge(model: LanguageModel): Judge {
+  return async (hearing, signal) => {
+    const ask = (maxNewTokens: number) =>
+      model.reply(judgePrompt(hearing), { temperature: 0, seed: 0, maxNewTokens, signal }).catch((error: unknown) => {
+        throw error instanceof RefusedPrompt ? new CheckFailure(`was refused by its server (${error.reason})`) : error;
+      });
+    let reply = await ask(VERDICT_TOKENS.plain);
+    if (reply.cutOff && reply.text.trim() === '') reply = await ask(VERDICT_TOKENS.afterReasoning);
+    // A later word could be quoted from the reply under judgement.
+    const verdict = /^\W*(yes|no)\b/i.exec(reply.text)?.[1];
+    if (!verdict) throw new CheckFailure(`said ${quoted(reply.text)} instead of yes or no; choose a larger model`);
+    return verdict.toLowerCase() === 'yes';
+  };
+}
