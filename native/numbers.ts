@@ -13,6 +13,8 @@ export function ranges(total: number, size: number): Range[] {
 
 export const roundUp = (value: number, multiple: number): number => Math.ceil(value / multiple) * multiple;
 
+export class NonFiniteError extends Error {}
+
 export function sum(values: Iterable<number>): number {
   let total = 0;
   for (const value of values) total += value;

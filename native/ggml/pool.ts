@@ -32,9 +32,10 @@ export class StoredTensor implements Tensor {
     this.device.ggml.upload(this.emit(), data, byteOffset, data.byteLength);
   }
 
-  read(into: Float32Array = new Float32Array(elementCount(this.shape))): Float32Array {
-    this.#expectRoom(into.byteLength);
-    this.device.ggml.download(this.emit(), into, 0, into.byteLength);
+  read(into: Float32Array = new Float32Array(elementCount(this.shape)), firstElement = 0): Float32Array {
+    const byteOffset = firstElement * into.BYTES_PER_ELEMENT;
+    this.#expectRoom(byteOffset + into.byteLength);
+    this.device.ggml.download(this.emit(), into, byteOffset, into.byteLength);
     return into;
   }
 

@@ -31,7 +31,7 @@ const tapeFor = ({ store, storeLasts }: LayerBatch): Tape => new Tape(storeLasts
 function beforeAttention(weights: DecoderWeights, batch: LayerBatch, chunk: Range, values: AttentionTensors) {
   const { headSize, normEpsilon } = weights.config;
   const tape = tapeFor(batch);
-  const positions = indices(batch.tree.positions.subarray(chunk.start, chunk.start + chunk.length));
+  const positions = indices(batch.positions.subarray(chunk.start, chunk.start + chunk.length));
   const normed = rmsNorm(rows(batch.input, chunk), weights.attentionGain, normEpsilon);
   const project = (name: LinearName) => linear(tape, normed.output, weights.linear(name, batch.adapter));
   const rotate = (projection: Differentiable, gain: Tensor | undefined): Differentiable => {
@@ -86,9 +86,11 @@ function afterAttention(weights: DecoderWeights, batch: LayerBatch, chunk: Range
 export function decoderLayer(weights: DecoderWeights): Layer {
   const { config } = weights;
   return (batch) => {
-    const tokens = batch.tree.tokens.length;
-    const values = declareAttention(batch.store, config, tokens);
-    const before = batch.chunks.map((chunk) => beforeAttention(weights, batch, chunk, values));
+    const [tokens, cache] = [batch.positions.length, batch.cache];
+    const values = { ...declareAttention(batch.store, config, tokens), ...cache };
+    const own = { start: cache?.start ?? 0, length: tokens };
+    const written = { ...values, key: rows(values.key, own), value: rows(values.value, own) };
+    const before = batch.chunks.map((chunk) => beforeAttention(weights, batch, chunk, written));
     const blocks = batch.blocks.map((block) => attend(config, block, values));
     const after = batch.chunks.map((chunk) => afterAttention(weights, batch, chunk, values));
     const throughAttention = (): Stage[] => [...before, ...blocks].map((part) => part.forward());

@@ -17,6 +17,10 @@ const IMPOSSIBLE = -1e30;
 /** Three numbers a token, from which `logProbability` follows. */
 export type HeadReadings<T> = Record<'targetLogit' | 'rivalLogit' | 'rivalShare', T>;
 
+/** Dividing the last norm's gain divides the logits, forward and backward. */
+export const atTemperature = (head: Head, temperature: number): Head =>
+  temperature === 1 ? head : { ...head, gain: scale(head.gain, 1 / temperature) };
+
 export const logitsOf = (head: Head, hidden: Tensor): Tensor =>
   head.matrix.forward(rmsNorm(hidden, head.gain, head.normEpsilon).output);
 

@@ -2,13 +2,20 @@ import type { Pool } from '../ggml/pool.ts';
 import type { Tensor } from '../ggml/tensor.ts';
 import type { Range } from '../numbers.ts';
 import type { LiveAdapter } from './live-adapter.ts';
-import type { AttentionBlock, TokenTree } from './token-tree.ts';
+import type { AttentionBlock } from './token-tree.ts';
 
 /** Statements of bounded size that run as one graph. */
 export type Stage = readonly Tensor[];
 
+/** Keys and values of earlier tokens. The batch's own go in from row `start`, and its blocks' keys are these rows. */
+export interface LayerCache {
+  readonly key: Tensor;
+  readonly value: Tensor;
+  readonly start: number;
+}
+
 export interface LayerBatch {
-  readonly tree: TokenTree;
+  readonly positions: Int32Array;
   readonly chunks: readonly Range[];
   readonly blocks: readonly AttentionBlock[];
   readonly adapter?: LiveAdapter;
@@ -18,6 +25,8 @@ export interface LayerBatch {
   readonly store: Pool;
   /** Whether the store will be left alone until the backward pass. */
   readonly storeLasts: boolean;
+  /** Only for a forward pass. */
+  readonly cache?: LayerCache;
 }
 
 export interface LayerPass {

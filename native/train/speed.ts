@@ -63,7 +63,7 @@ export async function measureSpeed(
     const deadline = performance.now() + (layerCount > 0 ? PROBE_MILLISECONDS : 0);
     for (let pass = 0; pass < 2 || (pass < MOST_PASSES && performance.now() < deadline); pass++) {
       const start = performance.now();
-      await runner.backward(tree, (scores) => scores.map((row) => row.fill(0)), signal);
+      await runner.backward(tree, (scores) => scores.map((row) => row.fill(0)), { signal });
       fastest = Math.min(fastest, (performance.now() - start) / 1000);
     }
     return fastest;

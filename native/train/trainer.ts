@@ -1,9 +1,10 @@
 import type { Adapter } from '../model/adapter.ts';
 import { LiveAdapter } from '../model/live-adapter.ts';
+import type { Network } from '../model/passes.ts';
 import { targetCount, treesOf, type Sequence } from '../model/token-tree.ts';
-import { at, norm, sum } from '../numbers.ts';
+import { at, NonFiniteError, norm, sum } from '../numbers.ts';
 import { adamW, newAdamWState, type AdamWState } from './adamw.ts';
-import { BatchRunner, type Network } from './batch-runner.ts';
+import { BatchRunner, type ScoreOptions } from './batch-runner.ts';
 import { afterCleanStep, afterOverflow, INITIAL_LOSS_SCALE, type LossScale } from './loss-scale.ts';
 import type { ExecutionPlan } from './plan.ts';
 
@@ -11,6 +12,8 @@ import type { ExecutionPlan } from './plan.ts';
 export interface Objective {
   readonly sequences: readonly Sequence[];
   readonly divisor: number;
+  /** Divides the logits. */
+  readonly temperature?: number;
   /** A sequence's loss, and its derivative by each token's negative log-probability. */
   weigh(sequence: number, logProbabilities: Float64Array): { loss: number; weights: ArrayLike<number> };
 }
@@ -35,11 +38,10 @@ export interface StepSettings {
   readonly maxGradientNorm: number;
 }
 
-export class NonFiniteError extends Error {}
-
 export class Trainer implements Disposable {
   readonly state: TrainerState;
-  readonly #live: LiveAdapter;
+  /** The adapter on the device, always as of the last update. */
+  readonly live: LiveAdapter;
   readonly #runner: BatchRunner;
   readonly #gradient: Float32Array;
 
@@ -50,8 +52,8 @@ export class Trainer implements Disposable {
     state?: TrainerState,
   ) {
     this.state = state ?? { optimiser: newAdamWState(adapter.parameters.length), lossScale: INITIAL_LOSS_SCALE };
-    this.#live = new LiveAdapter(network.device, adapter);
-    this.#runner = new BatchRunner(network, plan, this.#live);
+    this.live = new LiveAdapter(network.device, adapter);
+    this.#runner = new BatchRunner(network, plan, this.live);
     this.#gradient = new Float32Array(adapter.parameters.length);
   }
 
@@ -62,7 +64,7 @@ export class Trainer implements Disposable {
     const clip = settings.maxGradientNorm > 0 ? Math.min(1, settings.maxGradientNorm / (gradientNorm + 1e-6)) : 1;
     adamW(this.adapter.parameters, gradient, this.state.optimiser, { ...settings, gradientFactor: factor * clip });
     this.state.lossScale = afterCleanStep(lossScale);
-    this.#live.upload();
+    this.live.upload();
     return { loss, gradientNorm };
   }
 
@@ -72,13 +74,42 @@ export class Trainer implements Disposable {
     return { loss, gradient: gradient.map((value) => value * factor) };
   }
 
+  /** Several updates that count as one: if they throw, the adapter and the state are as before the first. */
+  async allOrNone<Result>(updates: () => Promise<Result>): Promise<Result> {
+    const { optimiser, lossScale } = this.state;
+    const { steps, firstMoment, secondMoment } = optimiser;
+    const kept = [this.adapter.parameters, firstMoment, secondMoment].map(
+      (vector) => [vector, vector.slice()] as const,
+    );
+    try {
+      return await updates();
+    } catch (error) {
+      for (const [vector, copy] of kept) vector.set(copy);
+      [optimiser.steps, this.state.lossScale] = [steps, lossScale];
+      this.live.upload();
+      throw error;
+    }
+  }
+
+  /** Forgets the gradients so far, for a loss whose own are of another size. */
+  restartOptimiser(): void {
+    const { optimiser } = this.state;
+    optimiser.steps = 0;
+    optimiser.firstMoment.fill(0);
+    optimiser.secondMoment.fill(0);
+  }
+
+  logProbabilities(sequences: readonly Sequence[], options?: ScoreOptions): Promise<Float64Array[]> {
+    return scoreSequences(this.#runner, sequences, this.plan, options);
+  }
+
   meanLoss(sequences: readonly Sequence[], signal?: AbortSignal): Promise<number> {
     return meanLoss(this.#runner, sequences, this.plan, signal);
   }
 
   [Symbol.dispose](): void {
     this.#runner[Symbol.dispose]();
-    this.#live[Symbol.dispose]();
+    this.live[Symbol.dispose]();
   }
 
   /** An overflow repeats the batch at a smaller scale, so no batch is skipped. */
@@ -87,7 +118,7 @@ export class Trainer implements Disposable {
     for (; lossScale; lossScale = afterOverflow(lossScale)) {
       const loss = await this.#accumulate(objective, lossScale.factor, signal);
       const gradient = this.#gradient;
-      this.#live.readGradients(gradient);
+      this.live.readGradients(gradient);
       const size = norm(gradient);
       const factor = 1 / (lossScale.factor * objective.divisor);
       if (Number.isFinite(size)) return { loss, gradient, size, factor, lossScale };
@@ -98,7 +129,7 @@ export class Trainer implements Disposable {
   async #accumulate(objective: Objective, scale: number, signal?: AbortSignal): Promise<number> {
     if (!(objective.divisor > 0)) throw new Error('The batch has no token to train on.');
     let total = 0;
-    this.#live.clearGradients();
+    this.live.clearGradients();
     for (const { members, tree } of treesOf(objective.sequences, this.plan.treeTokens)) {
       const weigh = (logProbabilities: Float64Array[]) =>
         members.map((member, index) => {
@@ -107,27 +138,35 @@ export class Trainer implements Disposable {
           total += loss;
           return Float64Array.from(weights, (weight) => weight * scale);
         });
-      await this.#runner.backward(tree, weigh, signal);
+      await this.#runner.backward(tree, weigh, { temperature: objective.temperature, signal });
     }
     this.network.device.verify();
     return total / objective.divisor;
   }
 }
 
+/** The log-probability of each predicted token of each sequence. */
+async function scoreSequences(
+  runner: BatchRunner,
+  sequences: readonly Sequence[],
+  plan: ExecutionPlan,
+  options?: ScoreOptions,
+): Promise<Float64Array[]> {
+  const all: Float64Array[] = sequences.map(() => new Float64Array());
+  for (const { members, tree } of treesOf(sequences, plan.treeTokens)) {
+    (await runner.score(tree, options)).forEach((scores, index) => (all[at(members, index)] = scores));
+  }
+  if (!Number.isFinite(sum(all.map(sum)))) throw new NonFiniteError('The loss is not a finite number.');
+  return all;
+}
+
 /** Each sequence's negative log-probability, summed over its predicted tokens. */
-export async function sequenceLosses(
+export const sequenceLosses = async (
   runner: BatchRunner,
   sequences: readonly Sequence[],
   plan: ExecutionPlan,
   signal?: AbortSignal,
-): Promise<number[]> {
-  const losses = sequences.map(() => 0);
-  for (const { members, tree } of treesOf(sequences, plan.treeTokens)) {
-    (await runner.score(tree, signal)).forEach((scores, index) => (losses[at(members, index)] = -sum(scores)));
-  }
-  if (!Number.isFinite(sum(losses))) throw new NonFiniteError('The loss is not a finite number.');
-  return losses;
-}
+): Promise<number[]> => (await scoreSequences(runner, sequences, plan, { signal })).map((scores) => 0 - sum(scores));
 
 /** The mean negative log-probability over all predicted tokens. */
 export const meanLoss = async (...input: Parameters<typeof sequenceLosses>): Promise<number> =>

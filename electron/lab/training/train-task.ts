@@ -1,4 +1,4 @@
-import { NonFiniteError } from '../../../native/train/trainer.ts';
+import { NonFiniteError } from '../../../native/numbers.ts';
 import type { Compute } from '../devices/compute.ts';
 import { FinalError, isAbort } from '../errors.ts';
 import { collectingNotices, type JobContext } from '../jobs/events.ts';

@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Model } from '../../../native/model/model.ts';
 import { randomAdapter, randomWeights } from '../../../native/model/random-model.ts';
-import { cosine, norm } from '../../../native/numbers.ts';
+import { NonFiniteError, cosine, norm } from '../../../native/numbers.ts';
 import { adamW, newAdamWState } from '../../../native/train/adamw.ts';
 import { afterCleanStep, INITIAL_LOSS_SCALE } from '../../../native/train/loss-scale.ts';
 import { learningRateAt } from '../../../native/train/schedule.ts';
-import { likelihood, NonFiniteError, Trainer } from '../../../native/train/trainer.ts';
+import { likelihood, Trainer } from '../../../native/train/trainer.ts';
 import { openCpu, plan, randomBatch, runtime, tinyConfig } from '../../support/engine.ts';
 
 const config = tinyConfig('llama');

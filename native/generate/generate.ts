@@ -1,0 +1,168 @@
+// Batched decoding on the adapter that is being trained. Replies are branches of one tree, so a prompt is read once,
+// and so is whatever several replies begin with.
+import { getRows } from '../ggml/ops.ts';
+import { indices, type Tensor } from '../ggml/tensor.ts';
+import { byteSize, type TensorType } from '../ggml/tensor-types.ts';
+import type { ModelConfig } from '../model/config.ts';
+import { atTemperature, logitsOf } from '../model/head.ts';
+import type { LiveAdapter } from '../model/live-adapter.ts';
+import { Passes, type Network } from '../model/passes.ts';
+import { at, commonPrefixLength, NonFiniteError, ranges, type Range } from '../numbers.ts';
+import { OpenCall, type Call, type Decoding, type Request } from './call.ts';
+import { GrowingTree } from './growing-tree.ts';
+import { nextTokens, type Distribution } from './next-token.ts';
+
+/** How decoding is cut up. It decides speed and memory, and changes probabilities only by rounding. */
+export interface DecodingPlan {
+  readonly chunkTokens: number;
+  readonly blockTokens: number;
+  /** Requests that might need more are answered in several waves. */
+  readonly cacheTokens: number;
+}
+
+/** Whose next tokens are worked out at once. */
+const DISTRIBUTIONS = 64;
+
+/** Half precision is finer than any weights but full-precision ones. */
+const cacheType = (weights: TensorType): TensorType => (weights === 'f32' ? 'f32' : 'f16');
+
+export const cacheBytesPerToken = ({ layers, keyHeads, headSize }: ModelConfig, weights: TensorType): number =>
+  2 * layers * byteSize(cacheType(weights), [keyHeads * headSize]);
+
+/** The stored probabilities, and the logits and two more of their size on the way. */
+export const distributionBytes = ({ vocabulary }: ModelConfig, replies: number): number =>
+  4 * byteSize('f32', [vocabulary, Math.min(DISTRIBUTIONS, replies)]);
+
+type Size = Pick<Request, 'prompt' | 'maxNewTokens'>;
+
+/** Consecutive requests whose cache fits however long their replies get. One that cannot fit goes alone. */
+export function wavesOf<One extends Size>(requests: readonly One[], cacheTokens: number) {
+  const waves: { requests: One[]; tokens: number }[] = [];
+  for (const request of requests) {
+    const wave = waves.at(-1);
+    const alone = request.prompt.length + request.maxNewTokens - 1;
+    const added = alone - commonPrefixLength(request.prompt, wave?.requests.at(-1)?.prompt ?? []);
+    if (wave && wave.tokens + added <= cacheTokens) {
+      wave.requests.push(request);
+      wave.tokens += added;
+    } else waves.push({ requests: [request], tokens: alone });
+  }
+  return waves;
+}
+
+export interface Policy {
+  readonly network: Network;
+  readonly adapter?: LiveAdapter;
+  readonly plan: DecodingPlan;
+}
+
+export interface GenerateOptions extends Decoding {
+  readonly signal?: AbortSignal;
+  /** Hears how many calls are over. */
+  readonly onProgress?: (done: number) => void;
+}
+
+class Wave {
+  readonly #tree = new GrowingTree();
+  readonly #caches: { key: Tensor; value: Tensor }[];
+
+  constructor(
+    private readonly policy: Policy,
+    private readonly passes: Passes,
+    private readonly options: GenerateOptions,
+    cacheTokens: number,
+  ) {
+    const { config, embedding, layers } = policy.network;
+    // A buffer for each layer keeps every one below the devices' limits.
+    this.#caches = layers.map((_, index) => {
+      const pool = passes.pool(`cache ${index}`);
+      const declare = () => pool.declare(cacheType(embedding.type), [config.keyHeads * config.headSize, cacheTokens]);
+      const cache = { key: declare(), value: declare() };
+      pool.commit();
+      return cache;
+    });
+  }
+
+  async answer(requests: readonly Request[], onProgress: (done: number) => void): Promise<Call[]> {
+    const calls = requests.map((request) => new OpenCall(request));
+    const promptEnds = new Map<Int32Array, number>();
+    let open = calls.map((call) => {
+      const { prompt } = call.request;
+      const tip = promptEnds.get(prompt) ?? this.#tree.add(-1, prompt);
+      promptEnds.set(prompt, tip);
+      return { call, tip };
+    });
+    while (open.length > 0) {
+      const unread = new Map<OpenCall, number[]>();
+      const writers = new Map<number, OpenCall[]>();
+      for (const { call, tip } of open) writers.set(tip, [...(writers.get(tip) ?? []), call]);
+      await this.#read([...writers.keys()], (tip, distribution) => {
+        for (const call of writers.get(tip) ?? []) unread.set(call, call.write(distribution, this.options));
+      });
+      open = open.flatMap(({ call, tip }) => {
+        const tokens = unread.get(call) ?? [];
+        return tokens.length > 0 ? [{ call, tip: this.#tree.add(tip, tokens) }] : [];
+      });
+      onProgress(calls.length - open.length);
+    }
+    return calls.map((call) => call.close());
+  }
+
+  /** Reads the tree's new nodes into the cache, and tells what follows each of the tips among them. */
+  async #read(tips: readonly number[], use: (tip: number, distribution: Distribution) => void): Promise<void> {
+    const { passes, policy, options } = this;
+    const head = atTemperature(policy.network.head, options.temperature || 1);
+    const unread = this.#tree.takeUnread();
+    for (const chunk of ranges(unread.length, policy.plan.chunkTokens)) {
+      const start = unread.start + chunk.start;
+      const hidden = await this.#throughLayers({ start, length: chunk.length });
+      const within = tips.filter((tip) => tip >= start && tip < start + chunk.length);
+      for (const slice of ranges(within.length, DISTRIBUTIONS)) {
+        const nodes = within.slice(slice.start, slice.start + slice.length);
+        const states = getRows(hidden, indices(Int32Array.from(nodes, (node) => node - start)));
+        const next = nextTokens(logitsOf(head, states), passes.pool('distributions'));
+        await passes.runStage(next.statements, options.signal);
+        for (const [index, distribution] of next.read().entries()) {
+          if (!Number.isFinite(distribution.entropy)) throw new NonFiniteError('A probability is not a number.');
+          use(at(nodes, index), distribution);
+        }
+      }
+    }
+  }
+
+  #throughLayers(nodes: Range): Promise<Tensor> {
+    const { start, length } = nodes;
+    const { adapter, plan } = this.policy;
+    const batch = {
+      tokens: Int32Array.from(this.#tree.tokens.slice(start, start + length)),
+      positions: Int32Array.from(this.#tree.positions.slice(start, start + length)),
+      chunks: [{ start: 0, length }],
+      blocks: this.#tree.blocks(nodes, plan.blockTokens),
+      adapter,
+      signal: this.options.signal,
+    };
+    return this.passes.infer(
+      batch,
+      this.#caches.map((cache) => ({ ...cache, start })),
+    );
+  }
+}
+
+/** Answers every request, in order. Those with one prompt should stand together. */
+export async function generate(
+  policy: Policy,
+  requests: readonly Request[],
+  options: GenerateOptions,
+): Promise<Call[]> {
+  if (requests.some(({ prompt, maxNewTokens }) => prompt.length === 0 || !(maxNewTokens >= 1))) {
+    throw new RangeError('A request needs a prompt, and room for a token.');
+  }
+  using passes = new Passes(policy.network);
+  const calls: Call[] = [];
+  for (const wave of wavesOf(requests, policy.plan.cacheTokens)) {
+    const onProgress = (done: number): void => options.onProgress?.(calls.length + done);
+    calls.push(...(await new Wave(policy, passes, options, wave.tokens).answer(wave.requests, onProgress)));
+  }
+  policy.network.device.verify();
+  return calls;
+}

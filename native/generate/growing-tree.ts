@@ -1,0 +1,89 @@
+import type { AttentionBlock } from '../model/token-tree.ts';
+import { at, type Range } from '../numbers.ts';
+
+/** In the time of one query meeting one key: gathering a key, and the fixed part of a block. */
+const COSTS = { gather: 12, block: 4096 };
+
+const costOf = (keys: number, queries: number): number => COSTS.block + keys * (COSTS.gather + queries);
+
+/** A token tree that decoding adds to. A node's number is its row in the cache. */
+export class GrowingTree {
+  readonly tokens: number[] = [];
+  readonly positions: number[] = [];
+  readonly #parents: number[] = [];
+  readonly #unread = new Map<string, number>();
+
+  /** Gives the last node of the run. Runs that are added together share what they have in common. */
+  add(parent: number, tokens: Iterable<number>): number {
+    let tip = parent;
+    for (const token of tokens) {
+      const key = `${tip} ${token}`;
+      const node = this.#unread.get(key) ?? this.tokens.length;
+      if (node === this.tokens.length) {
+        this.#unread.set(key, node);
+        this.tokens.push(token);
+        this.positions.push((this.positions[tip] ?? -1) + 1);
+        this.#parents.push(tip);
+      }
+      tip = node;
+    }
+    return tip;
+  }
+
+  /** The nodes added since the last call. */
+  takeUnread(): Range {
+    const length = this.#unread.size;
+    this.#unread.clear();
+    return { start: this.tokens.length - length, length };
+  }
+
+  /**
+   * Neighbours attend together while that is cheaper than apart: replies to a long prompt gather it once, and long
+   * replies stop paying for each other's keys. Queries count from the start of `nodes`.
+   */
+  blocks(nodes: Range, mostQueries: number): AttentionBlock[] {
+    const blocks: AttentionBlock[] = [];
+    let [first, columns] = [nodes.start, new Map<number, number>()];
+    const close = (end: number): void => {
+      blocks.push(this.#block({ start: first, length: end - first }, nodes.start, columns));
+      [first, columns] = [end, new Map<number, number>()];
+    };
+    for (let node = nodes.start; node < nodes.start + nodes.length; node++) {
+      const queries = node - first;
+      const together = costOf(columns.size + this.#pathOutside(node, columns).length, queries + 1);
+      const apart = costOf(columns.size, queries) + costOf(at(this.positions, node) + 1, 1);
+      if (queries > 0 && (queries === mostQueries || together > apart)) close(node);
+      for (const key of this.#pathOutside(node, columns)) columns.set(key, columns.size);
+    }
+    close(nodes.start + nodes.length);
+    return blocks;
+  }
+
+  /** The node and those of its ancestors that are not among the keys yet, from the root down. */
+  #pathOutside(node: number, columns: ReadonlyMap<number, number>): number[] {
+    const path: number[] = [];
+    for (let step = node; step >= 0 && !columns.has(step); step = at(this.#parents, step)) path.push(step);
+    return path.reverse();
+  }
+
+  #block({ start, length }: Range, origin: number, columns: ReadonlyMap<number, number>): AttentionBlock {
+    const keys = Int32Array.from(columns.keys());
+    const seen = new Float32Array(length * keys.length).fill(-Infinity);
+    const rowOf = (node: number) => seen.subarray((node - start) * keys.length, (node - start + 1) * keys.length);
+    for (let node = start; node < start + length; node++) {
+      const [row, parent] = [rowOf(node), at(this.#parents, node)];
+      if (parent >= start) row.set(rowOf(parent));
+      const known = parent >= start ? parent : -1;
+      for (let key = node; key !== known; key = at(this.#parents, key)) row[columns.get(key) ?? 0] = 0;
+    }
+    return {
+      queries: { start: start - origin, length },
+      keyCount: keys.length,
+      keys: () => keys,
+      reveal(mask, width) {
+        for (let query = 0; query < length; query++) mask.set(rowOf(start + query), query * width);
+        return mask;
+      },
+    };
+  }
+}

@@ -1,0 +1,96 @@
+// The distribution of the next token stays on the device. The host reads a few hundred numbers of it for a draw.
+import { argmax, assign, getRows, mul, softMax, sub, sumRows } from '../ggml/ops.ts';
+import type { Pool } from '../ggml/pool.ts';
+import type { Tensor } from '../ggml/tensor.ts';
+import { reshape } from '../ggml/views.ts';
+import { at, sum } from '../numbers.ts';
+import type { Random } from '../random.ts';
+
+export interface Distribution {
+  /** Over the whole vocabulary. */
+  readonly entropy: number;
+  likeliest(): Draw;
+  /** From the likeliest tokens that together hold `topP`. */
+  draw(random: Random, topP: number): Draw;
+}
+
+export interface Draw {
+  readonly token: number;
+  /** Among all tokens, whatever `topP`: that is the policy which is trained. */
+  readonly logProbability: number;
+}
+
+/** The largest divisor that is no larger than the square root. */
+function bucketSize(vocabulary: number): number {
+  let size = Math.floor(Math.sqrt(vocabulary));
+  while (vocabulary % size !== 0) size--;
+  return size;
+}
+
+/** An index, with a chance in proportion to its weight. */
+export function pickByWeight(weights: Float32Array | readonly number[], random: Random): number {
+  let left = random() * sum(weights);
+  let lastPossible = 0;
+  for (const [index, weight] of weights.entries()) {
+    if (weight > 0) lastPossible = index;
+    if ((left -= weight) < 0) return index;
+  }
+  return lastPossible;
+}
+
+function massAbove(probabilities: Float32Array, level: number): number {
+  let mass = 0;
+  for (const probability of probabilities) if (probability > level) mass += probability;
+  return mass;
+}
+
+/** `read` is for after the statements have run, and until the pool is used again. */
+export function nextTokens(logits: Tensor, pool: Pool) {
+  const [vocabulary, count] = logits.shape;
+  const size = bucketSize(vocabulary);
+  const buckets = vocabulary / size;
+  const stored = {
+    probabilities: pool.declare('f32', [vocabulary, count]),
+    bucketSums: pool.declare('f32', [buckets, count]),
+    topShare: pool.declare('f32', [count]),
+    meanBelowTop: pool.declare('f32', [count]),
+  };
+  pool.commit();
+  const probabilities = softMax(logits);
+  const top = reshape(argmax(logits), 1, count);
+  const atTop = (x: Tensor) => reshape(getRows(reshape(x, 1, vocabulary, count), top), 1, count);
+  const part = (row: number, start: number, length: number) =>
+    stored.probabilities.read(new Float32Array(length), row * vocabulary + start);
+
+  return {
+    statements: [
+      assign(stored.probabilities, probabilities),
+      assign(stored.bucketSums, sumRows(reshape(probabilities, size, buckets * count))),
+      assign(stored.topShare, atTop(probabilities)),
+      assign(stored.meanBelowTop, sumRows(mul(probabilities, sub(logits, atTop(logits))))),
+    ],
+    read(): Distribution[] {
+      const [bucketSums, meanBelowTop] = [stored.bucketSums.read(), stored.meanBelowTop.read()];
+      return Array.from(stored.topShare.read(), (topShare, row) => {
+        let whole: Float32Array | undefined;
+        const all = (): Float32Array => (whole ??= part(row, 0, vocabulary));
+        return {
+          // log p = log(top's p) + (logit - top's logit), so no logarithm meets a probability of zero.
+          entropy: Math.max(0, -Math.log(topShare) - at(meanBelowTop, row)),
+          likeliest: () => ({ token: all().indexOf(topShare), logProbability: Math.log(topShare) }),
+          draw(random, topP) {
+            // Drawing again until a token lies within the nucleus needs no sorting.
+            for (;;) {
+              const bucket = pickByWeight(bucketSums.subarray(row * buckets, (row + 1) * buckets), random);
+              const inBucket = part(row, bucket * size, size);
+              const place = pickByWeight(inBucket, random);
+              const probability = at(inBucket, place);
+              if (topP < 1 && probability < topShare && massAbove(all(), probability) >= topP) continue;
+              return { token: bucket * size + place, logProbability: Math.log(probability) };
+            }
+          },
+        };
+      });
+    },
+  };
+}
