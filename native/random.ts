@@ -1,4 +1,4 @@
-import { at } from './numbers.ts';
+import { at, sum } from './numbers.ts';
 
 /** Draws uniformly from [0, 1). */
 export type Random = () => number;
@@ -27,6 +27,17 @@ export function shuffled<T>(items: readonly T[], random: Random): T[] {
     [result[last], result[other]] = [at(result, other), at(result, last)];
   }
   return result;
+}
+
+/** An index, with a chance in proportion to its weight. */
+export function pickByWeight(weights: Float32Array | readonly number[], random: Random): number {
+  let left = random() * sum(weights);
+  let lastPossible = 0;
+  for (const [index, weight] of weights.entries()) {
+    if (weight > 0) lastPossible = index;
+    if ((left -= weight) < 0) return index;
+  }
+  return lastPossible;
 }
 
 /** Fills `values` uniformly from -bound to bound. */

@@ -18,8 +18,13 @@ import type { StoredModel } from '../lab/models/store.ts';
 import type { RecipeText } from '../lab/recipes/recipe-file.ts';
 import type { Score } from '../lab/rewards/spec.ts';
 import { TryRequest } from '../lab/rewards/try-reward.ts';
+import type { RunComparison } from '../lab/training/compare-runs.ts';
+import { DuplicateRequest } from '../lab/training/duplicate-run.ts';
 import type { RunPlan } from '../lab/training/plan-run.ts';
-import { Recipe, Resources, RunName } from '../lab/training/recipe.ts';
+import { Resources, RunName, TrainRequest, type Recipe } from '../lab/training/recipe.ts';
+import { ShownGroup, type Signal } from '../lab/training/rl/rollout-record.ts';
+import type { RolloutPage } from '../lab/training/rl/rollout-store.ts';
+import { BandChoice } from '../lab/training/rl/settings.ts';
 import { Preference, type RunResult } from '../lab/training/run-result.ts';
 import type { RunReport, RunSummary, RunUpdate } from '../lab/training/run-views.ts';
 
@@ -38,7 +43,7 @@ export type {
 export type { ColumnOptions } from '../lab/datasets/example.ts';
 export type { Goal } from '../lab/evaluation/goals.ts';
 export type { Difference, Estimate } from '../lab/evaluation/statistics.ts';
-export type { Reply };
+export type { Reply, RolloutPage, RunComparison };
 export type { Attempt, Check, Part, Reward, Score } from '../lab/rewards/spec.ts';
 export type { ShownGroup, ShownReply, Signal, StepRollouts } from '../lab/training/rl/rollout-record.ts';
 export type { BandChoice } from '../lab/training/rl/settings.ts';
@@ -79,9 +84,13 @@ export const contract = {
     check: oc.input(CheckRequest).output(job<DataReport>()),
   },
   runs: {
-    describe: oc.input(Recipe).output(type<RecipeText>()),
-    plan: oc.input(Recipe).output(job<RunPlan>()),
-    train: oc.input(Recipe).output(job<RunReport>()),
+    describe: oc.input(TrainRequest).output(type<RecipeText>()),
+    plan: oc.input(TrainRequest).output(job<RunPlan>()),
+    train: oc.input(TrainRequest).output(job<RunReport>()),
+    duplicate: oc.input(DuplicateRequest).output(job<RunReport>()),
+    compare: oc.input(z.strictObject({ runs: z.tuple([name, name]) })).output(type<RunComparison>()),
+    band: oc.input(OneRun.extend({ band: BandChoice })),
+    rollouts: oc.input(OneRun.extend({ step: z.number().int().min(0).optional() })).output(type<RolloutPage>()),
     resume: oc.input(OneRun.extend(Resources.shape)).output(job<RunReport>()),
     stop: oc.input(OneRun).output(type<{ wasRunning: boolean }>()),
     finish: oc.input(OneRun),
@@ -95,6 +104,7 @@ export const contract = {
     watch: oc.input(OneRun).output(eventIterator(type<RunUpdate>())),
   },
   rewards: {
+    signal: oc.input(z.strictObject({ groups: z.array(ShownGroup).min(1) })).output(type<Signal>()),
     try: oc.input(TryRequest).output(job<Score[]>()),
   },
   evaluate: oc.input(EvalRequest).output(job<Evaluation>()),

@@ -21,10 +21,14 @@ import { describeLibrary, importFromDisk } from '../lab/models/library.ts';
 import { describeRecipe } from '../lab/recipes/recipe-file.ts';
 import { SAMPLES } from '../lab/recipes/samples.ts';
 import { tryReward } from '../lab/rewards/try-reward.ts';
+import { compareRuns } from '../lab/training/compare-runs.ts';
 import { deleteRun, metricsCsv, renameRun } from '../lab/training/manage-runs.ts';
 import { planRecipe } from '../lab/training/plan-run.ts';
+import { requestBand } from '../lab/training/rl/band-changes.ts';
+import { readRollouts } from '../lab/training/rl/rollout-store.ts';
+import { judgeSignal } from '../lab/training/rl/signal.ts';
 import { savePreferences } from '../lab/training/run-result.ts';
-import { openRun } from '../lab/training/run-store.ts';
+import { openRun, runPlace } from '../lab/training/run-store.ts';
 import { listRuns, showRun, watchRun } from '../lab/training/run-views.ts';
 import { TrainingService, type ActivityListener } from '../lab/training/training-service.ts';
 import { defaultWorkspace, type Workspace } from '../lab/workspace/workspace.ts';
@@ -71,6 +75,14 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       describe: api.runs.describe.handler(({ input }) => describeRecipe(input)),
       plan: api.runs.plan.handler(({ input, signal }) => streamJob(signal, (job) => planRecipe(workspace, input, job))),
       train: api.runs.train.handler(({ input, signal }) => streamJob(signal, (job) => training.start(input, job))),
+      duplicate: api.runs.duplicate.handler(({ input, signal }) =>
+        streamJob(signal, (job) => training.duplicate(input, job)),
+      ),
+      compare: api.runs.compare.handler(({ input }) => compareRuns(workspace, input.runs)),
+      band: api.runs.band.handler(async ({ input }) => requestBand(await openRun(workspace, input.run), input.band)),
+      rollouts: api.runs.rollouts.handler(async ({ input }) =>
+        readRollouts(await runPlace(workspace, input.run), input.step),
+      ),
       resume: api.runs.resume.handler(({ input: { run, ...resources }, signal }) =>
         streamJob(signal, (job) => training.resume(run, resources, job)),
       ),
@@ -96,6 +108,7 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       }),
     },
     rewards: {
+      signal: api.rewards.signal.handler(({ input }) => judgeSignal(input.groups)),
       try: api.rewards.try.handler(({ input, signal }) => streamJob(signal, (job) => tryReward(workspace, input, job))),
     },
     evaluate: api.evaluate.handler(({ input, signal }) => streamJob(signal, (job) => evaluate(workspace, input, job))),

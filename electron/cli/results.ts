@@ -14,7 +14,7 @@ export const describeFindings = ({ findings }: RunDetails): string =>
   findings.map(({ title, evidence, remedy }) => `${title}. ${evidence} ${remedy}`).join('\n');
 
 export function describeResult({ headline, detail, measure, scores, parts, guessing, cutOff }: RunResult): string {
-  const write = measure === 'loss' ? (loss: number) => loss.toFixed(2) : percent;
+  const write = measure === 'loss' || measure === 'reward' ? (value: number) => value.toFixed(2) : percent;
   const rows = [
     { name: measure, ...scores },
     ...parts.map((part) => ({ ...part, name: `  ${excerpt(part.name, 30)}` })),

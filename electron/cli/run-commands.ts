@@ -1,13 +1,42 @@
-import type { RunReport, RunSummary } from '../api/contract.ts';
-import { formatBytes, formatDuration } from '../api/helpers.ts';
-import { examples, type Commands } from './options.ts';
+import type { RunComparison, RunReport, RunSummary } from '../api/contract.ts';
+import { formatBytes, formatDuration, listed } from '../api/helpers.ts';
+import { examples, number, type Commands } from './options.ts';
 import { describeFindings, describeResult } from './results.ts';
+import { describeGroups } from './rollout-text.ts';
 import { excerpt, printable, table } from './terminal.ts';
 
 const SHOWN_METRICS = 12;
 
+function describeHistory({ metrics, steps }: RunReport): string {
+  const every = Math.ceil(metrics.length / SHOWN_METRICS);
+  const validated = metrics.filter((metric) => (metric.validationLoss ?? metric.validationScore) !== undefined);
+  const shown = validated.length > 2 ? validated : metrics.filter(({ step }) => step % every === 0 || step === steps);
+  const figures = (...values: (number | undefined)[]): string[] => values.map((value) => value?.toFixed(4) ?? '');
+  if (shown.length === 0) return '';
+  if (shown.every(({ phase }) => phase === undefined))
+    return table([
+      ['STEP', 'LOSS', 'VALIDATION'],
+      ...shown.map((metric) => [String(metric.step), ...figures(metric.loss, metric.validationLoss)]),
+    ]);
+  return table([
+    ['STEP', 'REWARD', 'VALIDATION', 'ENTROPY', 'FLAT', 'GATE'],
+    ...shown.map(({ step, reward, validationScore, entropy, flatShare, gate = 'warm-up' }) => [
+      String(step),
+      ...figures(reward, validationScore, entropy, flatShare),
+      gate,
+    ]),
+  ]);
+}
+
+function describeComparison({ sides, summary }: RunComparison): string {
+  const rows = sides.flatMap(({ members }) =>
+    members.map(({ run, seed, score }) => [run, String(seed), score.toFixed(3)]),
+  );
+  return `${table([['RUN', 'SEED', 'SCORE'], ...rows])}\n\n${summary}`;
+}
+
 function describeRun(report: RunReport): string {
-  const { run, status, error, base, recipe, steps, totalSteps, checkpoints, resultStep, estimate, metrics } = report;
+  const { run, status, error, base, recipe, steps, totalSteps, checkpoints, resultStep, estimate } = report;
   const cost = (seconds?: number, bytes?: number) =>
     seconds && bytes && `${formatDuration(seconds)}, ${formatBytes(bytes)}`;
   const facts = Object.entries({
@@ -15,8 +44,16 @@ function describeRun(report: RunReport): string {
     name: report.name,
     status: error ? `${status}: ${error}` : status,
     model: report.parent ? `${base.name}, continuing ${report.parent}` : base.name,
+    'duplicate of': report.duplicateOf,
     data: recipe.data,
     settings: `${recipe.method}, rank ${recipe.rank}, alpha ${recipe.alpha}, batch ${recipe.batch}, lr ${recipe.lr}, thinking ${recipe.thinking ?? 'off'}`,
+    reward: typeof recipe.reward === 'object' ? excerpt(JSON.stringify(recipe.reward), 100) : recipe.reward,
+    'entropy band':
+      recipe.entropyBand &&
+      [
+        String(recipe.entropyBand),
+        ...(report.bandChanges ?? []).map(({ step, band }) => `${String(band)} from step ${step}`),
+      ].join('; '),
     device: report.device,
     steps: `${steps} of ${totalSteps ?? '?'}`,
     estimated: cost(estimate?.seconds, estimate?.memoryBytes),
@@ -24,20 +61,7 @@ function describeRun(report: RunReport): string {
     checkpoints: checkpoints.map((step) => (step === resultStep ? `${step} (used)` : step)).join(', '),
     folder: report.folder,
   }).flatMap(([name, value]) => (value ? [[name, value]] : []));
-  const every = Math.ceil(metrics.length / SHOWN_METRICS);
-  const validated = metrics.filter(({ validationLoss }) => validationLoss !== undefined);
-  const shown = validated.length > 2 ? validated : metrics.filter(({ step }) => step % every === 0 || step === steps);
-  const history = shown.map(({ step, loss, validationLoss }) => [
-    String(step),
-    loss.toFixed(4),
-    validationLoss?.toFixed(4) ?? '',
-  ]);
-  const sections = [
-    table(facts),
-    report.notices.join('\n'),
-    describeFindings(report),
-    history.length ? table([['STEP', 'LOSS', 'VALIDATION'], ...history]) : '',
-  ];
+  const sections = [table(facts), report.notices.join('\n'), describeFindings(report), describeHistory(report)];
   return printable(sections.filter(Boolean).join('\n\n'));
 }
 
@@ -56,7 +80,7 @@ function describeRuns(runs: readonly RunSummary[]): string {
 
 export const runCommands: Commands = (program, session) => {
   const { api } = session;
-  const runs = program.command('runs').description('list, show, stop, rename and delete training runs');
+  const runs = program.command('runs').description('list, show, compare, stop, rename and delete training runs');
   examples(runs, 'runs list', 'runs show RUN');
   const list = runs
     .command('list')
@@ -111,6 +135,43 @@ export const runCommands: Commands = (program, session) => {
       session.print(outcome, () => describeResult(outcome));
     });
   examples(result, 'runs result RUN');
+  const compare = runs
+    .command('compare')
+    .description('compare two runs, each with all its seeds, on the rows that both held out')
+    .argument('<first>')
+    .argument('<second>')
+    .action(async (first: string, second: string) => {
+      const comparison = await api.runs.compare({ runs: [first, second] });
+      session.print(comparison, () => describeComparison(comparison));
+    });
+  examples(compare, 'runs compare RUN DUPLICATE');
+  const rollouts = runs
+    .command('rollouts')
+    .description("show a step's replies with their rewards, and what became of each")
+    .argument('<run>')
+    .option('--step <step>', 'default: the latest', number)
+    .action(async (run: string, { step }: { step?: number }) => {
+      const page = await api.runs.rollouts({ run, step });
+      const { steps, rollouts: found } = page;
+      if (!found)
+        throw new Error(
+          steps.length > 0
+            ? `${run} has no rollouts of step ${step}; choose one of ${listed(steps, 20)}.`
+            : `${run} has sampled no replies.`,
+        );
+      session.print(page, () => describeGroups(found.groups, { trained: true }));
+    });
+  examples(rollouts, 'runs rollouts RUN --step 20');
+  const band = runs
+    .command('band')
+    .description("move a run's entropy band, from its next step on")
+    .argument('<run>')
+    .argument('<band>', 'LOW,HIGH, auto or off')
+    .action(async (run: string, choice: string) => {
+      await api.runs.band({ run, band: choice });
+      session.print({ run, band: choice }, () => `${run} will use the band ${choice} from its next step on.`);
+    });
+  examples(band, 'runs band RUN 0.4,0.8');
   const rename = runs
     .command('rename')
     .description('give a run another name; its id stays')

@@ -41,12 +41,15 @@ function describeProgress({ label, done, total, unit }: JobEvent & { kind: 'prog
 }
 
 function describeStep({ metric, totalSteps }: JobEvent & { kind: 'step' }): string {
-  const { step, loss, validationLoss, tokens, seconds, secondsLeft } = metric;
+  const { step, loss, reward, entropy, gate, flatShare = 0, tokens, seconds, secondsLeft } = metric;
+  const validation = metric.validationLoss ?? metric.validationScore;
   return [
     `step ${String(step).padStart(String(totalSteps).length)}/${totalSteps}`,
-    `loss ${loss.toFixed(4)}`,
-    validationLoss !== undefined && `validation ${validationLoss.toFixed(4)}`,
-    `${Math.round(tokens / seconds)} tokens/s`,
+    reward === undefined ? `loss ${loss.toFixed(4)}` : `reward ${reward.toFixed(3)}`,
+    entropy !== undefined && `entropy ${entropy.toFixed(3)}  flat ${Math.round(100 * flatShare)}%`,
+    gate === 'positive-only' && 'gated',
+    validation !== undefined && `validation ${validation.toFixed(4)}`,
+    reward === undefined ? `${Math.round(tokens / seconds)} tokens/s` : `${seconds.toFixed(1)} s`,
     step < totalSteps && `${formatDuration(secondsLeft)} left`,
   ]
     .filter(Boolean)
@@ -62,7 +65,11 @@ export class ProgressDisplay {
     if (event.kind === 'notice' || event.kind === 'plan') this.say(event.message);
     else if (event.kind === 'run') this.say(`Run ${event.run}. Ctrl-C saves and stops.`);
     else if (event.kind === 'progress') this.#update(event.label, describeProgress(event), event.done === event.total);
-    else if (event.kind === 'step' && process.stderr.isTTY && event.metric.validationLoss === undefined) {
+    else if (
+      event.kind === 'step' &&
+      process.stderr.isTTY &&
+      (event.metric.validationLoss ?? event.metric.validationScore) === undefined
+    ) {
       this.#update('step', describeStep(event), false);
     } else if (event.kind === 'step') this.say(describeStep(event));
   }

@@ -1,27 +1,51 @@
-import type { Api, RunReport } from '../api/contract.ts';
-import { CATALOGUE, counted, formatDuration, kebabCase, readRecipeFile, UsageError } from '../api/helpers.ts';
+import type { Api, RunPlan, RunReport } from '../api/contract.ts';
+import {
+  CATALOGUE,
+  counted,
+  formatDuration,
+  kebabCase,
+  readRecipeFile,
+  rewardOption,
+  UsageError,
+} from '../api/helpers.ts';
 import { examples, MODEL_HELP, number, withColumns, withDevice, withHabits, withOptions } from './options.ts';
 import type { Commands, InputOf } from './options.ts';
 import { describeFindings, describeResult } from './results.ts';
+import { withRlOptions } from './rl-options.ts';
+import { describeGroups } from './rollout-text.ts';
 import type { Job, Session } from './session.ts';
 
-type TrainOptions = InputOf<Api['runs']['train']> & { resume?: string };
+type Settings = InputOf<Api['runs']['train']>;
+type TrainOptions = Settings & { resume?: string; from?: string };
 
-function describeEnd({ run, status, steps, best, startingLoss, stoppedEarly, seconds = 0 }: RunReport): string {
+function describeBest({ best, startingLoss, startingScore }: RunReport): string | undefined {
+  if (!best) return undefined;
+  const [measure, from, to] =
+    best.score === undefined ? ['loss', startingLoss, best.loss] : ['score', startingScore, best.score];
+  return `Validation ${measure} went from ${from?.toFixed(4) ?? '?'} to ${to?.toFixed(4) ?? '?'}, at step ${best.step}, which is the one kept.`;
+}
+
+function describeEnd(report: RunReport): string {
+  const { run, status, steps, stoppedEarly, duplicateOf, seconds = 0 } = report;
   if (status !== 'completed')
     return `Stopped after ${counted(steps, 'step')}. To go on: whetstone train --resume ${run}`;
   return [
     `Trained ${counted(steps, 'step')} in ${formatDuration(seconds)}${stoppedEarly ? ', ending early because validation stopped improving' : ''}.`,
-    ...(best
-      ? [
-          `Validation loss went from ${startingLoss?.toFixed(4) ?? '?'} to ${best.loss.toFixed(4)}, at step ${best.step}, which is the one kept.`,
-        ]
-      : []),
+    describeBest(report),
     `Try it: whetstone chat --model ${run}`,
-  ].join('\n');
+    duplicateOf && `Against its original: whetstone runs compare ${duplicateOf.replace(/@\d+$/, '')} ${run}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
-async function recipeOf(file: string | undefined, options: InputOf<Api['runs']['train']>) {
+function describePlan({ signal }: RunPlan): string {
+  const offer = signal?.sftSteps && `A warm-up teaches the form of the answers: add --sft-steps ${signal.sftSteps}.`;
+  const verdict = signal && [describeGroups(signal.groups, { trained: false }), '', signal.message, offer];
+  return [...(verdict ?? []), 'Nothing was trained.'].filter((line) => typeof line === 'string').join('\n');
+}
+
+async function recipeOf(file: string | undefined, options: Settings) {
   const recipe = { model: CATALOGUE.default, ...(file && (await readRecipeFile(file))) };
   // A length given here replaces the recipe's, in whichever unit that was.
   if (options.epochs !== undefined) delete recipe.steps;
@@ -31,13 +55,18 @@ async function recipeOf(file: string | undefined, options: InputOf<Api['runs']['
 async function trainingJob(
   { api }: Session,
   file: string | undefined,
-  { resume, ...options }: TrainOptions,
+  { resume, ...given }: TrainOptions,
 ): Promise<Job<RunReport>> {
   if (resume === undefined) {
+    const { from, ...options } = given;
+    if (from !== undefined) {
+      const changes = { ...(file && (await readRecipeFile(file))), ...options };
+      return (call) => api.runs.duplicate({ from, ...changes }, call);
+    }
     const recipe = await recipeOf(file, options);
     return (call) => api.runs.train(recipe, call);
   }
-  const { device, memoryLimit, ...others } = options;
+  const { device, memoryLimit, ...others } = given;
   const [other = file] = Object.keys(others).map((key) => `--${kebabCase(key)}`);
   if (other)
     throw new UsageError(
@@ -72,17 +101,23 @@ export const trainCommands: Commands = (program, session) => {
     .option('--model <model>', `${MODEL_HELP} (default ${CATALOGUE.default})`)
     .option('--data <file>', 'CSV, XLSX, JSON, JSONL or Parquet; for cpt also a text file')
     .option('--name <text>', "shown in lists (default: the data file's)")
-    .option('--goal <goal>', 'categories, fields or replies: holds rows out, and compares base and tuned on them')
+    .option(
+      '--goal <goal>',
+      'categories, fields, replies or reward: holds rows out, and compares base and tuned on them',
+    )
     .option('--held-out <file>', 'rows for that comparison')
     .option('--held-out-sheet <sheet>', "that file's sheet, or without one another sheet of the data")
     .option('--hold-out <fraction>', 'or their share of the data (default 0.2)', number)
-    .option('--method <method>', 'sft (replies only; the default) or cpt (plain text)')
+    .option(
+      '--method <method>',
+      'sft (replies only; the default), cpt (plain text), or grpo, dapo or gspo (by a reward)',
+    )
     .option('--epochs <number>', 'passes over the data (default 2)', number)
     .option('--steps <count>', 'updates, instead of --epochs', number)
     .option('--batch <rows>', 'rows an update; any size fits, by accumulation (default 8)', number)
-    .option('--lr <rate>', 'the highest learning rate (default 2e-4)', number)
-    .option('--schedule <shape>', 'linear (the default), cosine or constant')
-    .option('--warmup <fraction>', 'share of the steps over which the rate rises (default 0.03)', number)
+    .option('--lr <rate>', 'the highest learning rate (default 2e-4; 3e-5 by a reward)', number)
+    .option('--schedule <shape>', 'linear (the default), cosine or constant (the default by a reward)')
+    .option('--warmup <fraction>', 'share of the steps over which the rate rises (default 0.03; 0 by a reward)', number)
     .option('--weight-decay <number>', 'default 0', number)
     .option('--clip <norm>', 'the largest gradient norm; 0 for no limit (default 1)', number)
     .option('--rank <count>', "the adapter's rank (default 16)", number)
@@ -94,27 +129,42 @@ export const trainCommands: Commands = (program, session) => {
     )
     .option('--validation <fraction>', 'share held out (default 0.1, at most 200 rows; none below 50 rows)', number)
     .option('--validate-every <steps>', 'default: ten times a run', number)
-    .option('--patience <count>', 'validations without a gain that end the run; 0 never ends it (default 4)', number)
+    .option(
+      '--patience <count>',
+      'validations without a gain that end the run; 0 never ends it (default 4; 0 by a reward)',
+      number,
+    )
     .option('--checkpoint-every <steps>', 'keeps the adapter at these steps too, as RUN@STEP', number)
     .option('--samples <rows>', 'answers these many rows at each validation, for the dashboard', number)
     .option('--seed <number>', 'default 0', number)
+    .option('--split-seed <number>', 'chooses the rows that are held out (default: --seed)', number)
+    .option('--seeds <count>', 'queues these many runs that differ only in their seed', number)
+    .option('--from <run>', 'duplicates RUN, or goes on from RUN@STEP, with only the options given here changed')
     .option('--memory-limit <gigabytes>', 'plans for no more than this (default: what is free)', number)
-    .option('--dry-run', 'gives the steps, memory and time, and trains nothing')
+    .option('--dry-run', "gives the steps, memory and time, and a reward's signal, and trains nothing")
     .option('--resume <run>', 'continues a run exactly where it was saved');
-  withOptions(train, withColumns, withHabits, withDevice).action(
-    async (file: string | undefined, { dryRun, ...options }: TrainOptions & { dryRun?: true }) => {
+  withOptions(train, withColumns, withHabits, withDevice, withRlOptions).action(
+    async (
+      file: string | undefined,
+      { dryRun, reward, ...others }: TrainOptions & { dryRun?: true; reward?: string },
+    ) => {
+      const options = { ...others, ...(reward !== undefined && { reward: await rewardOption(reward) }) };
       if (dryRun) {
-        if (options.resume) throw new UsageError('--dry-run is for a new run; leave out --resume.');
+        if (options.resume ?? options.from)
+          throw new UsageError(`--dry-run is for a new run; leave out --${options.from ? 'from' : 'resume'}.`);
         const recipe = await recipeOf(file, options);
         const plan = await session.follow((call) => api.runs.plan(recipe, call));
-        return session.print(plan, () => 'Nothing was trained.');
+        return session.print(plan, () => describePlan(plan));
       }
       const report = await followTraining(session, await trainingJob(session, file, options));
       const { metrics, ...facts } = report;
       const result = report.hasResult
         ? await session.follow((call) => api.runs.result({ run: report.run }, call))
         : undefined;
-      session.print({ ...facts, loss: metrics.at(-1)?.loss, result }, () =>
+      const { runs } = report.series ? await api.runs.list() : { runs: [] };
+      const seriesRuns = runs.flatMap(({ run, series }) => (series === report.series ? [run] : [])).reverse();
+      const { loss, reward: earned } = metrics.at(-1) ?? {};
+      session.print({ ...facts, loss, reward: earned, result, ...(report.series && { seriesRuns }) }, () =>
         [result && describeResult(result), describeFindings(report), describeEnd(report)].filter(Boolean).join('\n\n'),
       );
     },
@@ -125,6 +175,8 @@ export const trainCommands: Commands = (program, session) => {
     'train --data tickets.xlsx --goal categories --dry-run',
     'train --data notes.txt --method cpt',
     'train recipe.yaml --lr 1e-4',
+    'train --data sums.jsonl --method grpo --reward number --sft-steps 12',
+    'train --from RUN --entropy-band off --seeds 3',
     'train --resume RUN',
   );
 };

@@ -19,3 +19,6 @@ export function listed(items: readonly (string | number)[], most = 8): string {
 
 /** Someone's text inside a message: short, and on one line. */
 export const quoted = (text: string): string => JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text);
+
+export const csvLine = (cells: readonly string[]): string =>
+  cells.map((cell) => (/[,"\r\n]|^\s|\s$/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell)).join(',');

@@ -3,8 +3,8 @@ import { argmax, assign, getRows, mul, softMax, sub, sumRows } from '../ggml/ops
 import type { Pool } from '../ggml/pool.ts';
 import type { Tensor } from '../ggml/tensor.ts';
 import { reshape } from '../ggml/views.ts';
-import { at, sum } from '../numbers.ts';
-import type { Random } from '../random.ts';
+import { at } from '../numbers.ts';
+import { pickByWeight, type Random } from '../random.ts';
 
 export interface Distribution {
   /** Over the whole vocabulary. */
@@ -25,17 +25,6 @@ function bucketSize(vocabulary: number): number {
   let size = Math.floor(Math.sqrt(vocabulary));
   while (vocabulary % size !== 0) size--;
   return size;
-}
-
-/** An index, with a chance in proportion to its weight. */
-export function pickByWeight(weights: Float32Array | readonly number[], random: Random): number {
-  let left = random() * sum(weights);
-  let lastPossible = 0;
-  for (const [index, weight] of weights.entries()) {
-    if (weight > 0) lastPossible = index;
-    if ((left -= weight) < 0) return index;
-  }
-  return lastPossible;
 }
 
 function massAbove(probabilities: Float32Array, level: number): number {

@@ -83,24 +83,32 @@ export interface Pack {
   nodes: number;
 }
 
+export interface Packing {
+  /** Nodes of one tree; a larger batch is accumulated over several. */
+  readonly treeTokens: number;
+  /** Nodes that may branch from a long prefix besides. As many again, unless given. */
+  readonly branchTokens?: number;
+}
+
 /**
- * Groups sequences into trees of at most `limit` nodes. A tree passes the limit for a single long sequence, and for
- * up to `limit` nodes of branches from it, because computing a long prefix twice costs more than holding them.
+ * Groups sequences into trees. A tree passes its limit for a single long sequence, and for branches from it, because
+ * computing a long prefix twice costs more than holding them.
  */
-export function packSequences(sequences: readonly Sequence[], limit: number): Pack[] {
+export function packSequences(sequences: readonly Sequence[], packing: Packing): Pack[] {
+  const { treeTokens: limit, branchTokens = limit } = packing;
   const packs: Pack[] = [];
   let room = 0;
   for (const { index, inputs, shared } of sortedBranches(sequences)) {
     if (inputs.length === 0) continue;
     const pack = packs.at(-1);
     const added = inputs.length - shared;
-    if (pack && (pack.nodes + added <= limit || (shared > limit / 2 && added <= room))) {
+    if (pack && (pack.nodes + added <= limit || (shared > limit / 4 && added <= room))) {
       pack.members.push(index);
       pack.nodes += added;
       room -= added;
     } else {
       packs.push({ members: [index], nodes: inputs.length });
-      room = limit;
+      room = branchTokens;
     }
   }
   return packs;
@@ -109,9 +117,9 @@ export function packSequences(sequences: readonly Sequence[], limit: number): Pa
 /** Each pack's tree, built when it is asked for. */
 export function* treesOf(
   sequences: readonly Sequence[],
-  limit: number,
+  packing: Packing,
 ): Generator<{ members: number[]; tree: TokenTree }> {
-  for (const { members } of packSequences(sequences, limit)) {
+  for (const { members } of packSequences(sequences, packing)) {
     yield { members, tree: buildTree(members.map((member) => at(sequences, member))) };
   }
 }

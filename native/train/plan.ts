@@ -4,12 +4,11 @@ import { byteSize } from '../ggml/tensor-types.ts';
 import { parameterCount, type AdapterTarget } from '../model/adapter.ts';
 import type { ModelConfig } from '../model/config.ts';
 import { SLAB_ROWS, transposedCopyBytes } from '../model/matrix.ts';
+import type { Packing } from '../model/token-tree.ts';
 import { sum } from '../numbers.ts';
 
 /** How a step is cut up. It decides speed and memory, and changes results only by rounding. */
-export interface ExecutionPlan {
-  /** Nodes of one tree; a larger batch is accumulated over several. */
-  readonly treeTokens: number;
+export interface ExecutionPlan extends Packing {
   /** Tokens that go through a layer's matrices at once. */
   readonly chunkTokens: number;
   /** Queries that attend at once. */

@@ -130,7 +130,7 @@ export class Trainer implements Disposable {
     if (!(objective.divisor > 0)) throw new Error('The batch has no token to train on.');
     let total = 0;
     this.live.clearGradients();
-    for (const { members, tree } of treesOf(objective.sequences, this.plan.treeTokens)) {
+    for (const { members, tree } of treesOf(objective.sequences, this.plan)) {
       const weigh = (logProbabilities: Float64Array[]) =>
         members.map((member, index) => {
           const { loss, weights } = objective.weigh(member, at(logProbabilities, index));
@@ -153,7 +153,7 @@ async function scoreSequences(
   options?: ScoreOptions,
 ): Promise<Float64Array[]> {
   const all: Float64Array[] = sequences.map(() => new Float64Array());
-  for (const { members, tree } of treesOf(sequences, plan.treeTokens)) {
+  for (const { members, tree } of treesOf(sequences, plan)) {
     (await runner.score(tree, options)).forEach((scores, index) => (all[at(members, index)] = scores));
   }
   if (!Number.isFinite(sum(all.map(sum)))) throw new NonFiniteError('The loss is not a finite number.');

@@ -12,6 +12,11 @@ export const GOALS: Readonly<Record<Goal, { title: string; text: string; example
     text: 'Turn free text into a record. Scored for each field.',
     example: ['Two lamps to Leeds', '{"quantity": "2", …}'],
   },
+  reward: {
+    title: 'Learn from right answers',
+    text: 'No worked solutions are needed: the model tries, and learns from a reward.',
+    example: ['What is 17 + 25?', '42'],
+  },
   replies: {
     title: 'Write replies',
     text: 'Answer in your voice. Judged side by side, without knowing which is which.',

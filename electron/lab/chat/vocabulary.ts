@@ -77,6 +77,11 @@ export class Vocabulary implements AsyncDisposable {
     return this.model.detokenize([...tokens] as Token[], true);
   }
 
+  /** What the tokens add to a text that ends with those before them. */
+  decodeAfter(before: readonly number[], tokens: readonly number[], { controls }: { controls: boolean }): string {
+    return this.model.detokenize(tokens as Token[], controls, before as Token[]);
+  }
+
   endsReply(token: number): boolean {
     return this.model.isEogToken(token as Token);
   }

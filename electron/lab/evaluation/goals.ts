@@ -2,12 +2,25 @@
 import { z } from 'zod';
 import { RULES } from '../rewards/rules.ts';
 import { counted } from '../wording.ts';
-import { compareRows, estimateMean, estimateShare, mean, type Difference, type Estimate } from './statistics.ts';
+import {
+  compareRows,
+  estimateMean,
+  estimateReward,
+  estimateShare,
+  mean,
+  type Difference,
+  type Estimate,
+} from './statistics.ts';
 
-export const Goal = z.enum(['categories', 'fields', 'replies']);
+export const Goal = z.enum(['categories', 'fields', 'replies', 'reward']);
 export type Goal = z.infer<typeof Goal>;
 
-const Attempt = z.object({ output: z.string(), cutOff: z.boolean(), loss: z.number().optional() });
+const Attempt = z.object({
+  output: z.string(),
+  cutOff: z.boolean(),
+  loss: z.number().optional(),
+  reward: z.number().optional(),
+});
 
 /** A held-out row, answered by both models under one instruction. */
 export const Trial = z.object({
@@ -26,7 +39,7 @@ const forBoth = <Value>(of: (side: Side) => Value): Both<Value> => ({ base: of('
 
 export interface Judgement {
   /** Higher is better, except for the loss. */
-  readonly measure: 'accuracy' | 'fields right' | 'loss';
+  readonly measure: 'accuracy' | 'fields right' | 'loss' | 'reward';
   readonly scores: Both<Estimate>;
   readonly difference: Difference;
   /** For each category or field. */
@@ -84,7 +97,7 @@ function summarise(
   const isLoss = measure === 'loss';
   return {
     measure,
-    scores: forBoth((side) => (isLoss ? estimateMean : estimateShare)(all[side])),
+    scores: forBoth((side) => (isLoss ? estimateMean : estimateReward)(all[side])),
     difference: isLoss ? compareRows(all.tuned, all.base, LOSS_TIE) : compareRows(all.base, all.tuned),
     cutOff: forBoth((side) => mean(trials.map((trial) => Number(trial[side].cutOff)))),
     parts: [],
@@ -129,6 +142,7 @@ function judgeFields(trials: readonly Trial[]): Judgement {
 
 export function judge(goal: Goal, trials: readonly Trial[], trainedCategories: readonly string[]): Judgement {
   if (goal === 'categories') return judgeCategories(trials, trainedCategories);
+  if (goal === 'reward') return summarise(trials, 'reward', (trial, side) => trial[side].reward ?? 0);
   return goal === 'fields' ? judgeFields(trials) : summarise(trials, 'loss', (trial, side) => trial[side].loss ?? 0);
 }
 

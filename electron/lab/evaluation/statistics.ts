@@ -37,13 +37,23 @@ function tQuantile(freedom: number): number {
   return [12.706, 4.303, 3.182, 2.776, 2.571, 2.447][freedom - 1] ?? series;
 }
 
-/** For losses. One row gives no interval, only itself. */
-export function estimateMean(values: readonly number[]): Estimate {
+/** One row gives no interval, only itself. */
+export function meanInterval(values: readonly number[]): Estimate {
   const [value, count] = [mean(values), values.length];
   const variance = sum(values.map((one) => (one - value) ** 2)) / (count - 1);
   const half = count > 1 ? tQuantile(count - 1) * Math.sqrt(variance / count) : 0;
-  return { value, low: Math.max(0, value - half), high: value + half };
+  return { value, low: value - half, high: value + half };
 }
+
+/** For losses, which are never below zero. */
+export function estimateMean(values: readonly number[]): Estimate {
+  const estimate = meanInterval(values);
+  return { ...estimate, low: Math.max(0, estimate.low) };
+}
+
+/** For rewards, which lie from 0 to 1 unless weights or a script say otherwise. */
+export const estimateReward = (rewards: readonly number[]): Estimate =>
+  (rewards.every((reward) => reward >= 0 && reward <= 1) ? estimateShare : meanInterval)(rewards);
 
 export interface Difference {
   /** `unclear` when chance explains the difference at least one time in twenty. */

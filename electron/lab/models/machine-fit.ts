@@ -5,7 +5,7 @@ import path from 'node:path';
 import { allLinearTargets } from '../../../native/model/adapter.ts';
 import type { Workload } from '../../../native/train/plan.ts';
 import { fitRun, type Room } from '../training/fit.ts';
-import { DEFAULT_RANK } from '../training/recipe.ts';
+import { DEFAULT_RANK } from '../training/defaults.ts';
 import { configOf, countBytes, type Layout } from './layout.ts';
 
 /** By memory alone. A model that the engine cannot load is `chat-only` at best. */

@@ -5,7 +5,9 @@ import { z } from 'zod';
 import { readAllText } from '../datasets/text-stream.ts';
 import { UsageError } from '../errors.ts';
 import { camelCase, describeIssues, kebabCase } from '../settings.ts';
-import { Recipe } from '../training/recipe.ts';
+import { withoutDefaults } from '../training/defaults.ts';
+import { Recipe, type TrainRequest } from '../training/recipe.ts';
+import { csvLine } from '../wording.ts';
 import { statOf } from '../workspace/files.ts';
 
 const MAX_RECIPE_BYTES = 1e6;
@@ -22,10 +24,11 @@ function shellWord(word: string): string {
 
 /** The command that trains the same, without the settings that are at their defaults. */
 export function recipeCommand(recipe: Recipe): string {
-  const defaults: Record<string, unknown> = { ...Recipe.parse({ model: '-', data: '-' }), model: null, data: null };
-  const options = Object.entries<Recipe[keyof Recipe]>(recipe)
-    .filter(([key, value]) => value !== undefined && value !== defaults[key])
-    .flatMap(([key, value]) => [`--${kebabCase(key)}`, optionText(value)]);
+  const { model, data, ...settings } = withoutDefaults(recipe);
+  const options = Object.entries<Recipe[keyof Recipe]>({ model, data, ...settings }).flatMap(([key, value]) => [
+    `--${kebabCase(key)}`,
+    optionText(value),
+  ]);
   return ['whetstone', 'train', ...options].map(shellWord).join(' ');
 }
 
@@ -34,17 +37,14 @@ function optionText(value: Recipe[keyof Recipe]): string {
   return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
-const csvLine = (cells: readonly string[]): string =>
-  cells.map((cell) => (/[,"]|^\s|\s$/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell)).join(',');
-
 export interface RecipeText {
   readonly yaml: string;
   readonly command: string;
 }
 
-export const describeRecipe = (recipe: Recipe): RecipeText => ({
+export const describeRecipe = ({ seeds = 1, ...recipe }: TrainRequest): RecipeText => ({
   yaml: recipeYaml(recipe),
-  command: recipeCommand(recipe),
+  command: recipeCommand(recipe) + (seeds > 1 ? ` --seeds ${seeds}` : ''),
 });
 
 function parseYaml(file: string, text: string): unknown {
@@ -73,6 +73,7 @@ export async function readRecipeFile(file: string): Promise<Partial<Recipe>> {
     ...recipe,
     ...(recipe.data && { data: beside(recipe.data) }),
     ...(recipe.heldOut && { heldOut: beside(recipe.heldOut) }),
+    ...(recipe.judge && existsSync(beside(recipe.judge)) && { judge: beside(recipe.judge) }),
     ...(recipe.model && existsSync(beside(recipe.model)) && { model: beside(recipe.model) }),
   };
 }

@@ -9,6 +9,7 @@ export const SAMPLES = {
     heldOut: sample('tickets-test.csv'),
     system: 'Name the team for this support ticket: billing, delivery, returns, account or technical.',
   },
+  reward: { data: sample('tickets-train.csv'), heldOut: sample('tickets-test.csv') },
   fields: { data: sample('orders.csv') },
   replies: { data: sample('replies.csv'), system: "Answer the customer's question for our bicycle shop." },
 };

@@ -19,7 +19,7 @@ export function publishingActivity(run: Run, { signal, report }: JobContext): Jo
     report(event) {
       try {
         if (event.kind === 'progress') writeFileSync(file, JSON.stringify(Activity.parse(event)));
-        else if (event.kind === 'plan') rmSync(file, { force: true });
+        else if (event.kind === 'plan' || event.kind === 'step') rmSync(file, { force: true });
       } catch {
         // Only a display depends on it, and a full disk is reported by the run itself.
       }

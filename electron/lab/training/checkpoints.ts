@@ -2,6 +2,8 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { listed } from '../wording.ts';
 import { namesIn } from '../workspace/files.ts';
+import { readRecord, writeRecord } from '../workspace/records.ts';
+import { Progress } from './progress.ts';
 import { runFile, type Run } from './run-store.ts';
 
 /** The latest, and one more in case that is damaged. */
@@ -21,6 +23,12 @@ export const checkpointAt = (run: Run, step: number) => ({
   step,
   ...checkpointFiles(path.join(runFile(run, 'checkpoints'), `step-${step}`)),
 });
+
+/** Amends what a checkpoint says beside its weights. */
+export async function saveProgress(run: Run, step: number, changes: Partial<Progress>): Promise<void> {
+  const { stateFile } = checkpointAt(run, step);
+  await writeRecord(stateFile, { ...(await readRecord(stateFile, Progress.loose())), ...changes });
+}
 
 export async function checkpointSteps(run: Run): Promise<number[]> {
   const names = await namesIn(runFile(run, 'checkpoints'));
@@ -47,12 +55,11 @@ export async function findCheckpoint(run: Run, wanted: number | undefined) {
   throw new Error(`${run.id} has no checkpoint at step ${step}; choose one of ${listed(steps, 20)}.`);
 }
 
-/** Keeps the best adapter and those that the user asked for; only the latest keep the optimiser's state too. */
+/** Keeps the best and those that the user asked for, whole, so that a duplicate can go on from any of them. */
 export async function pruneCheckpoints(run: Run): Promise<void> {
   const { best, recipe } = run.record;
   for (const step of (await checkpointSteps(run)).slice(0, -RESUMABLE)) {
     const wanted = step === best?.step || (recipe.checkpointEvery !== undefined && step % recipe.checkpointEvery === 0);
-    const { folder, optimiserFile } = checkpointAt(run, step);
-    await rm(wanted ? optimiserFile : folder, { recursive: true, force: true });
+    if (!wanted) await rm(checkpointAt(run, step).folder, { recursive: true, force: true });
   }
 }

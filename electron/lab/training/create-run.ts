@@ -8,12 +8,23 @@ import { UsageError } from '../errors.ts';
 import { collectingNotices, type JobContext } from '../jobs/events.ts';
 import { resolveModel, type ResolvedModel } from '../models/resolve.ts';
 import { recipeYaml } from '../recipes/recipe-file.ts';
+import { settleReward } from '../rewards/settle.ts';
+import { kebabCase } from '../settings.ts';
 import { createAtomically, statOf, writeAtomically } from '../workspace/files.ts';
 import { acquireLock, type Release } from '../workspace/lock.ts';
 import { toStoredPath, type Workspace } from '../workspace/workspace.ts';
-import { DEFAULT_RANK, type Recipe } from './recipe.ts';
-import { copyRows } from './run-rows.ts';
+import { DEFAULT_RANK, givenOf, withDefaults } from './defaults.ts';
+import type { Recipe } from './recipe.ts';
+import { settingsFromRows } from './rl/from-rows.ts';
+import { isRl, RlOptions } from './rl/settings.ts';
+import type { RunRecord } from './run-record.ts';
+import { copyRows, storedRows } from './run-rows.ts';
 import { fingerprint, runFile, updateRun, type Run } from './run-store.ts';
+
+export interface LockedRun {
+  readonly run: Run;
+  readonly release: Release;
+}
 
 /** A continued adapter brings its own. */
 async function settleRank(
@@ -34,36 +45,72 @@ async function settleRank(
   return { rank, alpha };
 }
 
-/** Makes the run's folder and gives it back locked. The data is read first, since the model may be a long download. */
-export async function createRun(
-  workspace: Workspace,
-  place: Omit<Run, 'record'>,
-  given: Recipe,
-  outer: JobContext,
-): Promise<{ run: Run; release: Release }> {
-  const asked = { ...given, data: path.resolve(given.data), heldOut: given.heldOut && path.resolve(given.heldOut) };
-  await stat(asked.data);
+export function expectMethodOptions(recipe: Recipe): void {
+  const stray = Object.keys(givenOf(recipe)).find((key) => key in RlOptions.shape);
+  if (stray && !isRl(recipe.method))
+    throw new UsageError(`--${kebabCase(stray)} is for reinforcement learning; add --method grpo, or leave it out.`);
+  const { overlong = 0, maxNewTokens = Infinity } = recipe;
+  if (overlong > maxNewTokens)
+    throw new UsageError(`--overlong must be at most --max-new-tokens, which is ${maxNewTokens}.`);
+}
+
+/** Makes the run's folder and gives it back locked, or leaves nothing. `fill` writes the files that it begins with. */
+export async function establishRun(place: Omit<Run, 'record'>, fill: () => Promise<RunRecord>): Promise<LockedRun> {
   const release = await acquireLock(runFile(place, 'lock'));
+  try {
+    const run = { ...place, record: await fill() };
+    await writeAtomically(runFile(place, 'recipe'), recipeYaml(run.record.recipe));
+    await updateRun(run, {});
+    return { run, release };
+  } catch (error) {
+    await rm(place.folder, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+/** A file is found again from any folder, and anything else keeps its name. */
+const anchored = async (model: string): Promise<string> => ((await statOf(model)) ? path.resolve(model) : model);
+
+async function anchorPaths(given: Recipe): Promise<Recipe> {
+  const { data, heldOut, heldOutSheet, holdOut, judge, method, goal } = given;
+  const holdsOut = (heldOut ?? heldOutSheet ?? holdOut) !== undefined;
+  return {
+    ...given,
+    data: path.resolve(data),
+    heldOut: heldOut && path.resolve(heldOut),
+    judge: judge && (await anchored(judge)),
+    goal: goal ?? (isRl(method) && holdsOut ? 'reward' : undefined),
+  };
+}
+
+/** The data and the reward are checked first, since the model may be a long download. */
+export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>, given: Recipe, outer: JobContext) {
+  const asked = await anchorPaths(given);
+  expectMethodOptions(asked);
+  await stat(asked.data);
   const notices: string[] = [];
   const context = collectingNotices(outer, (message) => notices.push(message));
-  try {
+  return establishRun(place, async () => {
     const { survey, heldOutRows } = await copyRows(asked, place, context);
+    if (isRl(asked.method)) await settleReward(workspace, asked, context);
     const model = await resolveModel(workspace, asked.model, context);
     // Rows decide the thinking mode of a continued adapter too.
     const habits = mergeHabits({ system: model.habits.system }, asked);
-    for (const message of survey.warnings({ ...habits, system: asked.system }))
+    const imitates = !isRl(asked.method) || Boolean(asked.sftSteps);
+    for (const message of survey.warnings({
+      ...habits,
+      system: asked.system,
+      ...(!imitates && { thinking: undefined }),
+    }))
       context.report({ kind: 'notice', message });
-    const modelName =
-      model.checkpoint && !asked.model.includes('+')
-        ? model.checkpoint
-        : (await statOf(asked.model))
-          ? path.resolve(asked.model)
-          : asked.model;
-    const recipe = { ...asked, model: modelName, ...(await settleRank(model, asked)), ...survey.settle(habits) };
+    const modelName = model.checkpoint && !asked.model.includes('+') ? model.checkpoint : await anchored(asked.model);
+    const settled = { ...asked, model: modelName, ...(await settleRank(model, asked)), ...survey.settle(habits) };
+    const ofData = isRl(asked.method) ? await settingsFromRows(settled, storedRows(runFile(place, 'rows'))) : {};
+    const recipe = withDefaults({ ...settled, ...ofData });
+    expectMethodOptions(recipe);
     const { adapterFile } = model;
     if (adapterFile)
       await createAtomically(runFile(place, 'parentAdapter'), (partial) => copyFile(adapterFile, partial));
-    await writeAtomically(runFile(place, 'recipe'), recipeYaml(recipe));
     const base = {
       name: model.name,
       path: toStoredPath(workspace, model.file),
@@ -71,14 +118,6 @@ export async function createRun(
       fingerprint: await fingerprint(model.file),
     };
     const parent = model.checkpoint ?? adapterFile;
-    const run: Run = {
-      ...place,
-      record: { created: new Date().toISOString(), status: 'queued', recipe, base, parent, notices, heldOutRows },
-    };
-    await updateRun(run, {});
-    return { run, release };
-  } catch (error) {
-    await rm(place.folder, { recursive: true, force: true });
-    throw error;
-  }
+    return { created: new Date().toISOString(), status: 'queued', recipe, base, parent, notices, heldOutRows };
+  });
 }

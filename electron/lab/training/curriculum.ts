@@ -4,7 +4,7 @@ import type { Sequence } from '../../../native/model/token-tree.ts';
 import { at } from '../../../native/numbers.ts';
 import { seededRandom, shuffled } from '../../../native/random.ts';
 import type { Item } from '../datasets/encode.ts';
-import type { Recipe } from './recipe.ts';
+import type { FullRecipe } from './defaults.ts';
 
 /** Unless told otherwise: a tenth, but not so few that it means nothing, nor so many that it slows the run. */
 const DEFAULT_VALIDATION = { share: 0.1, leastItems: 50, most: 200 };
@@ -19,19 +19,22 @@ function promptKey({ sequences }: Item): string {
     .digest('base64');
 }
 
-export function splitItems(items: readonly Item[], { validation, seed }: Pick<Recipe, 'validation' | 'seed'>) {
+export function splitItems<Row extends Item>(
+  items: readonly Row[],
+  { validation, seed }: Pick<FullRecipe, 'validation' | 'seed'>,
+) {
   const { share, leastItems, most } = DEFAULT_VALIDATION;
   const byDefault = items.length < leastItems ? 0 : Math.min(most, Math.round(share * items.length));
   const wanted =
     validation === undefined ? byDefault : validation && Math.max(1, Math.round(validation * items.length));
-  const groups = new Map<string, Item[]>();
+  const groups = new Map<string, Row[]>();
   for (const item of wanted ? items : []) {
     const key = promptKey(item);
     const group = groups.get(key) ?? [];
     group.push(item);
     groups.set(key, group);
   }
-  const heldOut = new Set<Item>();
+  const heldOut = new Set<Row>();
   for (const group of shuffled([...groups.values()], seededRandom(seed, STREAMS.split)).slice(1)) {
     if (heldOut.size + group.length <= wanted) for (const item of group) heldOut.add(item);
   }
@@ -47,7 +50,7 @@ export class Batches {
 
   constructor(
     private readonly items: readonly Item[],
-    private readonly recipe: Pick<Recipe, 'batch' | 'epochs' | 'steps' | 'seed'>,
+    private readonly recipe: Pick<FullRecipe, 'batch' | 'epochs' | 'steps' | 'seed'>,
   ) {
     this.#stepsPerEpoch = Math.ceil(items.length / recipe.batch);
     this.totalSteps = recipe.steps ?? Math.ceil(recipe.epochs * this.#stepsPerEpoch);

@@ -2,15 +2,28 @@
 import { at } from '../../../native/numbers.ts';
 import { mean } from '../evaluation/statistics.ts';
 import type { Metric } from './metrics.ts';
+import type { Recipe } from './recipe.ts';
 
 export interface Finding {
-  readonly kind: 'diverging' | 'overfitting' | 'not-learning' | 'still-improving';
+  readonly kind:
+    | 'diverging'
+    | 'overfitting'
+    | 'not-learning'
+    | 'still-improving'
+    | 'entropy-collapse'
+    | 'no-signal'
+    | 'reward-hacking'
+    | 'gate-idle'
+    | 'cut-off'
+    | 'reward-failing';
   readonly title: string;
   readonly evidence: string;
   readonly remedy: string;
+  /** The settings of a duplicate that follows the remedy. */
+  readonly change?: Partial<Recipe>;
 }
 
-export interface Course {
+export interface Curves {
   readonly metrics: readonly Metric[];
   readonly lr: number;
   readonly totalSteps?: number;
@@ -32,7 +45,7 @@ function stretchLosses(metrics: readonly Metric[]): number[] {
   );
 }
 
-export function findingsOf({ metrics, lr, totalSteps = Infinity, startingLoss }: Course): Finding[] {
+export function findingsOf({ metrics, lr, totalSteps = Infinity, startingLoss }: Curves): Finding[] {
   if (metrics.length < LEAST_STEPS) return [];
   const losses = stretchLosses(metrics);
   const [now, lowest] = [at(losses, STRETCHES - 1), Math.min(...losses, startingLoss ?? Infinity)];

@@ -16,6 +16,8 @@ export interface Room {
   readonly freeHostBytes: number;
   readonly freeDeviceBytes: number;
   readonly deviceSharesHostMemory: boolean;
+  /** What the run needs on the device beside the trainer. */
+  readonly reservedBytes?: number;
   /** The user's own limit, on everything together. */
   readonly limitBytes?: number;
 }
@@ -33,10 +35,10 @@ const OVERHEAD_BYTES = 40e6;
 const USABLE_SHARE = 0.85;
 const SHORTEST_USEFUL = 64;
 
-function largestTree(batches: readonly (readonly Sequence[])[], treeTokens: number): TreeSize {
+function largestTree(batches: readonly (readonly Sequence[])[], plan: ExecutionPlan): TreeSize {
   const size = { nodes: 1, targets: 1, depth: 1 };
   for (const batch of batches) {
-    for (const { members, nodes } of packSequences(batch, treeTokens)) {
+    for (const { members, nodes } of packSequences(batch, plan)) {
       const sequences = members.map((member) => at(batch, member));
       size.nodes = Math.max(size.nodes, nodes);
       size.targets = Math.max(size.targets, sum(sequences.map(targetCount)));
@@ -47,7 +49,8 @@ function largestTree(batches: readonly (readonly Sequence[])[], treeTokens: numb
 }
 
 function assess(workload: Workload, plan: ExecutionPlan, size: TreeSize, room: Room) {
-  const { deviceBytes, hostBytes } = estimateMemory(workload, plan, size);
+  const { deviceBytes: trainerBytes, hostBytes } = estimateMemory(workload, plan, size);
+  const deviceBytes = trainerBytes + (room.reservedBytes ?? 0);
   const onHost = OVERHEAD_BYTES + hostBytes + (room.deviceSharesHostMemory ? deviceBytes : 0);
   const memoryBytes = Math.round(room.residentBytes + OVERHEAD_BYTES + hostBytes + deviceBytes);
   const spare = Math.min(
@@ -75,18 +78,31 @@ function refusal(workload: Workload, smallest: ExecutionPlan, size: TreeSize, ro
   );
 }
 
-/** The fastest plan that fits. `preferred` is a resumed run's own, under which its arithmetic stays exactly the same. */
+export interface Wishes {
+  /** A resumed run's own plan, under which its arithmetic stays exactly the same. */
+  readonly preferred?: ExecutionPlan;
+  /** All replies to one prompt. Keeping them in one tree saves more than any other choice. */
+  readonly branchTokens?: number;
+}
+
+/** The fastest plan that fits. */
 export function fitRun(
   workload: Workload,
   batches: readonly (readonly Sequence[])[],
   room: Room,
-  preferred?: ExecutionPlan,
+  { preferred, branchTokens = 0 }: Wishes = {},
 ): Fit {
-  const plans = candidatePlans(workload);
+  const plain = candidatePlans(workload);
+  const sharing = [1, 2, 4].flatMap((part) =>
+    plain
+      .map((plan) => ({ ...plan, branchTokens: Math.ceil(branchTokens / part) }))
+      .filter((plan) => plan.branchTokens > plan.treeTokens),
+  );
+  const plans = [...sharing, ...plain];
   for (const plan of preferred ? [preferred, ...plans] : plans) {
-    const { memoryBytes, spare } = assess(workload, plan, largestTree(batches, plan.treeTokens), room);
+    const { memoryBytes, spare } = assess(workload, plan, largestTree(batches, plan), room);
     if (spare >= 0) return { plan, memoryBytes, spareBytes: spare };
   }
   const smallest = at(plans, plans.length - 1);
-  throw refusal(workload, smallest, largestTree(batches, smallest.treeTokens), room);
+  throw refusal(workload, smallest, largestTree(batches, smallest), room);
 }

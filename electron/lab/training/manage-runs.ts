@@ -2,6 +2,7 @@
 import { rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
+import { csvLine } from '../wording.ts';
 import { partialName } from '../workspace/files.ts';
 import { isLocked } from '../workspace/lock.ts';
 import { readRecord, writeRecord } from '../workspace/records.ts';
@@ -33,9 +34,19 @@ export async function deleteRun(workspace: Workspace, id: string): Promise<void>
   await rm(doomed, { recursive: true, force: true });
 }
 
+const cellsOf = (metric: Metric): [string, number | string][] =>
+  Object.entries(metric).flatMap(([name, value]): [string, number | string][] =>
+    typeof value === 'object'
+      ? Object.entries(value).map(([part, cell]) => [`${name}.${part}`, cell])
+      : [[name, value]],
+  );
+
+/** A task's or a check's name always follows its measure's, so no heading can be read as a formula. */
 export function metricsCsv(metrics: readonly Metric[]): string {
-  const columns = Metric.keyof().options;
-  return [columns, ...metrics.map((metric) => columns.map((column) => metric[column] ?? ''))]
-    .map((row) => `${row.join(',')}\n`)
+  const rows = metrics.map((metric) => new Map(cellsOf(metric)));
+  const columns = new Set<string>(Metric.keyof().options.slice(0, Metric.keyof().options.indexOf('phase')));
+  for (const row of rows) for (const column of row.keys()) columns.add(column);
+  return [[...columns], ...rows.map((row) => Array.from(columns, (column) => String(row.get(column) ?? '')))]
+    .map((row) => `${csvLine(row)}\n`)
     .join('');
 }

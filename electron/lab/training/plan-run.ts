@@ -5,7 +5,7 @@ import { claimName, liveClaims } from '../workspace/lock.ts';
 import { runsFolder, type Workspace } from '../workspace/workspace.ts';
 import { createRun } from './create-run.ts';
 import { inWorker } from './in-worker.ts';
-import type { Recipe } from './recipe.ts';
+import type { TrainRequest } from './recipe.ts';
 import type { RunRecord } from './run-record.ts';
 import { readRun } from './run-store.ts';
 
@@ -15,7 +15,11 @@ export type RunPlan = Pick<
 >;
 
 /** What the recipe would take, found by preparing it as a real run that is then thrown away. */
-export async function planRecipe(workspace: Workspace, recipe: Recipe, context: JobContext): Promise<RunPlan> {
+export async function planRecipe(
+  workspace: Workspace,
+  { seeds = 1, ...recipe }: TrainRequest,
+  context: JobContext,
+): Promise<RunPlan> {
   // Named as claims are, so that what a killed process left is cleared here.
   const plans = path.join(runsFolder(workspace), '.plans');
   await liveClaims(plans);
@@ -24,7 +28,8 @@ export async function planRecipe(workspace: Workspace, recipe: Recipe, context: 
     const { run } = await createRun(workspace, place, recipe, context);
     await inWorker('plan', workspace, run, context);
     const { device, rows, heldOutRows, totalSteps, estimate, notices, phases, signal } = (await readRun(place)).record;
-    return { device, rows, heldOutRows, totalSteps, estimate, notices, phases, signal };
+    const ofAllSeeds = estimate && { ...estimate, seconds: seeds * estimate.seconds };
+    return { device, rows, heldOutRows, totalSteps, estimate: ofAllSeeds, notices, phases, signal };
   } finally {
     await rm(place.folder, { recursive: true, force: true });
   }

@@ -7,6 +7,10 @@ import { Goal } from '../evaluation/goals.ts';
 import { RL_METHODS, RlOptions } from './rl/settings.ts';
 
 const whole = z.number().int();
+const seed = whole
+  .min(0)
+  .max(2 ** 31)
+  .optional();
 
 /** What a run asks of the machine. These alone may change when it is resumed. */
 export const Resources = z.object({
@@ -18,7 +22,7 @@ export type Resources = z.infer<typeof Resources>;
 
 export const RunName = z.string().trim().min(1).max(200);
 
-/** Everything that decides a run. */
+/** Everything that decides a run. `defaults.ts` says what it means where it is silent. */
 export const Recipe = z.strictObject({
   name: RunName.optional(),
   model: z.string().min(1),
@@ -28,31 +32,30 @@ export const Recipe = z.strictObject({
   ...HeldOutOptions.shape,
   /** Their share of the data, where no file holds them. */
   holdOut: z.number().min(0).max(0.5).optional(),
-  method: z.enum(['sft', 'cpt', ...RL_METHODS]).default('sft'),
-  epochs: z.number().positive().max(10_000).default(2),
+  method: z.enum(['sft', 'cpt', ...RL_METHODS]).optional(),
+  epochs: z.number().positive().max(10_000).optional(),
   /** Goes before `epochs`. */
   steps: whole.min(1).max(1e7).optional(),
-  batch: whole.min(1).max(65_536).default(8),
-  lr: z.number().min(0).default(2e-4),
-  schedule: z.enum(['linear', 'cosine', 'constant']).default('linear'),
+  batch: whole.min(1).max(65_536).optional(),
+  lr: z.number().min(0).optional(),
+  schedule: z.enum(['linear', 'cosine', 'constant']).optional(),
   /** The share of all steps. */
-  warmup: z.number().min(0).lt(1).default(0.03),
-  weightDecay: z.number().min(0).default(0),
-  clip: z.number().min(0).default(1),
+  warmup: z.number().min(0).lt(1).optional(),
+  weightDecay: z.number().min(0).optional(),
+  clip: z.number().min(0).optional(),
   rank: whole.min(1).max(512).optional(),
   alpha: z.number().positive().max(1e6).optional(),
   maxLength: whole.min(2).optional(),
   validation: z.number().min(0).lt(1).optional(),
   validateEvery: whole.min(1).optional(),
   /** Validations in a row without a better loss, after which the run ends. Zero never ends it. */
-  patience: whole.min(0).default(4),
+  patience: whole.min(0).optional(),
   checkpointEvery: whole.min(1).optional(),
   /** Rows that are answered along the way. */
-  samples: whole.min(0).max(8).default(0),
-  seed: whole
-    .min(0)
-    .max(2 ** 31)
-    .default(0),
+  samples: whole.min(0).max(8).optional(),
+  seed,
+  /** Chooses the rows that are held out, where `seed` is not to. */
+  splitSeed: seed,
   ...RlOptions.shape,
   ...ColumnOptions.shape,
   ...Habits.shape,
@@ -60,4 +63,8 @@ export const Recipe = z.strictObject({
 });
 export type Recipe = z.infer<typeof Recipe>;
 
-export const DEFAULT_RANK = 16;
+/** Runs that differ in nothing but their seed. */
+export const Seeds = whole.min(1).max(32).optional();
+
+export const TrainRequest = Recipe.extend({ seeds: Seeds });
+export type TrainRequest = z.infer<typeof TrainRequest>;

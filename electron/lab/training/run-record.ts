@@ -1,11 +1,14 @@
 import { z } from 'zod';
 import type { ExecutionPlan } from '../../../native/train/plan.ts';
+import { withDefaults } from './defaults.ts';
+import { Best } from './progress.ts';
 import { Recipe } from './recipe.ts';
 import { Signal } from './rl/rollout-record.ts';
 import { BandChoice } from './rl/settings.ts';
 
 const Plan = z.object({
   treeTokens: z.number(),
+  branchTokens: z.number().optional(),
   chunkTokens: z.number(),
   blockTokens: z.number(),
   headTokens: z.number(),
@@ -19,8 +22,8 @@ export const RunRecord = z.object({
   status: z.enum(['queued', 'running', 'completed', 'stopped', 'failed']),
   /** Why it failed. */
   error: z.string().optional(),
-  /** With the rank, the system prompt and the thinking mode settled. */
-  recipe: z.object({ ...Recipe.shape, rank: z.number(), alpha: z.number() }),
+  /** With every default filled in, so that later releases may change theirs. */
+  recipe: z.object({ ...Recipe.shape, rank: z.number(), alpha: z.number() }).transform(withDefaults),
   base: z.object({ name: z.string(), path: z.string(), source: z.string(), fingerprint: z.string() }),
   /** The checkpoint or file whose adapter it continues. */
   parent: z.string().optional(),
@@ -31,6 +34,8 @@ export const RunRecord = z.object({
   notices: z.array(z.string()),
   device: z.string().optional(),
   plan: Plan.optional(),
+  /** The size of the cache that replies are sampled on. */
+  cacheTokens: z.number().optional(),
   rows: z.object({ training: z.number(), validation: z.number() }).optional(),
   heldOutRows: z.number().optional(),
   totalSteps: z.number().optional(),
@@ -39,7 +44,7 @@ export const RunRecord = z.object({
   startingLoss: z.number().optional(),
   /** For reinforcement learning, the validation score instead. */
   startingScore: z.number().optional(),
-  best: z.object({ step: z.number(), loss: z.number() }).optional(),
+  best: Best.optional(),
   /** The warm-up, if there is one, and then each range of lengths. */
   phases: z
     .array(z.object({ label: z.string(), firstStep: z.number(), lastStep: z.number(), rows: z.number() }))

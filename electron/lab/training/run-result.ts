@@ -50,15 +50,31 @@ export const forgetResult = (run: Run): Promise<void> => rm(runFile(run, 'result
 
 /** Only for the holder of the run's lock. */
 export async function makeResult(workspace: Workspace, run: Run, context: JobContext): Promise<void> {
-  const { goal, device, thinking } = run.record.recipe;
+  const {
+    goal,
+    device,
+    thinking,
+    reward,
+    judge: judgeModel,
+    thinkingBudget,
+    maxNewTokens: trained,
+  } = run.record.recipe;
   if (!goal || !run.record.heldOutRows) {
     throw new UsageError(`${run.id} held no rows out; score it with "whetstone eval", or train with --goal.`);
   }
   const data = runFile(run, 'heldOut');
   const references: string[] = [];
   for await (const answer of answersIn(data)) references.push(answer);
-  const maxNewTokens = thinking === 'on' ? undefined : replyLimit(references);
-  const request = EvalRequest.parse({ model: run.id, data, device, maxNewTokens });
+  const maxNewTokens = trained ?? (thinking === 'on' ? undefined : replyLimit(references));
+  const request = EvalRequest.parse({
+    model: run.id,
+    data,
+    device,
+    maxNewTokens,
+    thinkingBudget,
+    reward,
+    ...(judgeModel && { judge: judgeModel }),
+  });
   const tuned = await resolveModel(workspace, run.id, context);
   const base = { ...tuned, adapterFile: undefined };
   const before = await evaluateResolved(workspace, base, request, naming(context, 'Base model'));
@@ -66,7 +82,7 @@ export async function makeResult(workspace: Workspace, run: Run, context: JobCon
 
   const lines: number[] = [];
   for await (const { line } of storedRows(data)) lines.push(line);
-  const attempt = ({ output, cutOff, loss }: ScoredRow) => ({ output, cutOff, loss });
+  const attempt = (row: ScoredRow) => ({ output: row.output, cutOff: row.cutOff, loss: row.loss, reward: row.reward });
   await writeRecord(runFile(run, 'result'), {
     goal,
     checkpoint: tuned.checkpoint ?? run.id,

@@ -11,12 +11,13 @@ import type { Goal } from '../evaluation/goals.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { counted } from '../wording.ts';
 import { writeAtomically } from '../workspace/files.ts';
+import { withDefaults } from './defaults.ts';
 import type { Recipe } from './recipe.ts';
 import { runFile, type Run } from './run-store.ts';
 
 const DEFAULT_SHARE = 0.2;
 /** Both models answer every one of them, and replies are slow to write. */
-const MOST_HELD_OUT: Readonly<Record<Goal, number>> = { categories: 300, fields: 100, replies: 40 };
+const MOST_HELD_OUT: Readonly<Record<Goal, number>> = { categories: 300, fields: 100, replies: 40, reward: 200 };
 const MOST_DRAWN = 5000;
 
 type Place = Pick<Run, 'folder'>;
@@ -59,7 +60,8 @@ async function draw(source: DataSource, most: number, seed: number, context: Job
 
 /** The rows to judge by, and the prompts that must therefore not be trained on. */
 async function holdOut(recipe: Recipe, context: JobContext): Promise<{ examples: Example[]; prompts: Set<string> }> {
-  const { goal, holdOut: share, seed } = recipe;
+  const { goal, holdOut: share } = recipe;
+  const seed = recipe.splitSeed ?? withDefaults(recipe).seed;
   const heldOut = await heldOutSource(recipe);
   if (!goal && (heldOut ?? share) !== undefined)
     throw new UsageError('Held-out rows are scored for a goal; add --goal.');

@@ -28,6 +28,9 @@ const FILES = {
   parentAdapter: 'parent-adapter.gguf',
   metrics: 'metrics.jsonl',
   checkpoints: 'checkpoints',
+  rollouts: 'rollouts',
+  /** The entropy band from the next step on. */
+  bandRequest: '.band',
   lock: '.lock',
   /** Any process asks a run to stop by creating this. */
   stopRequest: '.stop',

@@ -7,9 +7,13 @@ import { describeRecipe, type RecipeText } from '../recipes/recipe-file.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readActivity, type Activity } from './activity.ts';
 import { checkpointSteps, resultStep } from './checkpoints.ts';
+import { withRlDefaults } from './defaults.ts';
 import { findingsOf, type Finding } from './findings.ts';
 import { nameOf } from './manage-runs.ts';
 import { MetricsReader, readMetrics, type Metric } from './metrics.ts';
+import { pendingBand } from './rl/band-changes.ts';
+import { rlFindingsOf } from './rl/findings.ts';
+import { isRl, type BandChoice } from './rl/settings.ts';
 import type { RunRecord, RunStatus } from './run-record.ts';
 import { hasResult } from './run-result.ts';
 import { inspectRun, runFile, runIds, runPlace } from './run-store.ts';
@@ -30,6 +34,9 @@ export interface RunSummary {
   readonly created?: string;
   readonly model?: string;
   readonly data?: string;
+  readonly method?: RunRecord['recipe']['method'];
+  readonly series?: string;
+  readonly duplicateOf?: string;
   readonly habits?: Habits;
   readonly error?: string;
 }
@@ -44,6 +51,8 @@ export interface RunDetails extends Omit<RunRecord, 'status'>, RecipeText {
   readonly hasResult: boolean;
   readonly samples?: Samples;
   readonly findings: Finding[];
+  /** The entropy band that was asked for, until a step takes it up. */
+  readonly pendingBand?: BandChoice;
   readonly folder: string;
   readonly checkpoints: number[];
   /** The checkpoint that the run's id stands for. */
@@ -70,6 +79,9 @@ export async function listRuns(workspace: Workspace): Promise<RunSummary[]> {
         created: record.created,
         model: record.base.name,
         data: record.recipe.data,
+        method: record.recipe.method,
+        series: record.series,
+        duplicateOf: record.duplicateOf,
         habits: Habits.parse(record.recipe),
         error: record.error,
       };
@@ -79,6 +91,20 @@ export async function listRuns(workspace: Workspace): Promise<RunSummary[]> {
   };
   const runs = await Promise.all((await runIds(workspace)).map(summarise));
   return runs.sort((a, b) => (b.created ?? '').localeCompare(a.created ?? ''));
+}
+
+/** They go over every step, and a watcher asks several times a second. */
+const knownFindings = new WeakMap<readonly Metric[], { totalSteps?: number; findings: Finding[] }>();
+
+function findingsIn(metrics: readonly Metric[], record: RunRecord): Finding[] {
+  const { recipe, totalSteps } = record;
+  const known = knownFindings.get(metrics);
+  if (known && known.totalSteps === totalSteps) return known.findings;
+  const findings = isRl(recipe.method)
+    ? rlFindingsOf({ ...record, recipe: withRlDefaults(recipe), metrics })
+    : findingsOf({ ...record, lr: recipe.lr, metrics });
+  knownFindings.set(metrics, { totalSteps, findings });
+  return findings;
 }
 
 async function detailsOf(workspace: Workspace, id: string, metrics: readonly Metric[]): Promise<RunDetails> {
@@ -93,7 +119,8 @@ async function detailsOf(workspace: Workspace, id: string, metrics: readonly Met
     activity: run.atWork ? await readActivity(run) : undefined,
     hasResult: await hasResult(run),
     samples: await readSamples(run),
-    findings: findingsOf({ ...run.record, lr: run.record.recipe.lr, metrics }),
+    findings: findingsIn(metrics, run.record),
+    pendingBand: await pendingBand(run),
     ...describeRecipe(run.record.recipe),
     folder: run.folder,
     checkpoints,
@@ -119,7 +146,7 @@ export async function* watchRun(workspace: Workspace, id: string, signal: AbortS
   let all: Metric[] = [];
   for (let last = ''; !signal.aborted; await setTimeout(WATCH_INTERVAL)) {
     const { metrics, fromStart } = await reader.next();
-    all = fromStart ? metrics : all.concat(metrics);
+    if (fromStart || metrics.length > 0) all = fromStart ? metrics : all.concat(metrics);
     const details = await detailsOf(workspace, id, all);
     const current = JSON.stringify(details);
     if (metrics.length === 0 && (current !== last || (fromStart && details.totalSteps)))

@@ -16,21 +16,13 @@ import { describeFailure, FinalError } from '../errors.ts';
 import { createAtomically, writeAtomically } from '../workspace/files.ts';
 import { readRecord, writeRecord } from '../workspace/records.ts';
 import { checkpointAt, checkpointFiles, checkpointSteps } from './checkpoints.ts';
+import { Progress } from './progress.ts';
 import type { Run } from './run-store.ts';
-
-const Progress = z.object({
-  /** The order of the rows follows from this and the seed. */
-  step: z.number(),
-  best: z.object({ step: z.number(), loss: z.number() }).optional(),
-  validationsSinceBest: z.number(),
-  /** The run stopped between this step and its validation. */
-  validationDue: z.boolean().optional(),
-  seconds: z.number(),
-});
-export type Progress = z.infer<typeof Progress>;
 
 const State = Progress.extend({
   lossScale: z.object({ factor: z.number(), cleanSteps: z.number() }),
+  /** Where that is not one a step. */
+  updates: z.number().optional(),
   checksum: z.string(),
 });
 
@@ -58,15 +50,20 @@ export async function saveSnapshot(run: Run, snapshot: Snapshot): Promise<void> 
     await mkdir(folder);
     await writeAtomically(files.adapterFile, encodeAdapter(adapter, habitsMetadata(run.record.recipe)));
     await writeAtomically(files.optimiserFile, encodeGguf({}, moments));
-    await writeRecord(files.stateFile, { ...progress, lossScale: state.lossScale, checksum: checksumOf(snapshot) });
+    await writeRecord(files.stateFile, {
+      ...progress,
+      lossScale: state.lossScale,
+      updates: state.optimiser.steps,
+      checksum: checksumOf(snapshot),
+    });
   });
 }
 
 async function loadSnapshot(run: Run, step: number, ggml: Ggml, base: Weights): Promise<Snapshot> {
   const files = checkpointAt(run, step);
-  const { lossScale, checksum, ...progress } = await readRecord(files.stateFile, State);
+  const { lossScale, updates = step, checksum, ...progress } = await readRecord(files.stateFile, State);
   const adapter = decodeAdapter(ggml, await readGguf(files.adapterFile), base);
-  const optimiser = { ...newAdamWState(adapter.parameters.length), steps: step };
+  const optimiser = { ...newAdamWState(adapter.parameters.length), steps: updates };
   const { tensors } = await readGguf(files.optimiserFile);
   for (const name of MOMENTS) {
     const stored = tensors.get(name);

@@ -1,19 +1,13 @@
 import { NonFiniteError } from '../../../native/numbers.ts';
-import type { Compute } from '../devices/compute.ts';
 import { FinalError, isAbort } from '../errors.ts';
 import { collectingNotices, type JobContext } from '../jobs/events.ts';
 import { joinLock } from '../workspace/lock.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { readMetrics } from './metrics.ts';
-import { withPreparedRun } from './prepare-run.ts';
+import { withPreparedRun, type Setting } from './prepare-run.ts';
 import { readRun, runFile, updateRun, type Run } from './run-store.ts';
 import { train } from './training-loop.ts';
 
-interface RunInput {
-  readonly workspace: Workspace;
-  readonly place: Omit<Run, 'record'>;
-  readonly compute: Compute;
-}
+type RunInput = Omit<Setting, 'run' | 'thorough'> & { readonly place: Omit<Run, 'record'> };
 
 const keepingNotices = (run: Run, context: JobContext): JobContext =>
   collectingNotices(context, (message) => {
@@ -32,7 +26,7 @@ async function explainNonFinite(run: Run): Promise<Error> {
 /** Goes as far as the first step, which leaves the estimate in the run's record. */
 export async function planRun({ place, ...input }: RunInput, context: JobContext): Promise<void> {
   const run = await readRun(place);
-  await withPreparedRun({ ...input, run }, keepingNotices(run, context), () => Promise.resolve());
+  await withPreparedRun({ ...input, run, thorough: true }, keepingNotices(run, context), () => Promise.resolve());
 }
 
 /** Trains a run that the service has created and locked, from its latest checkpoint if it has one. */
@@ -41,15 +35,15 @@ export async function trainRun({ place, ...input }: RunInput, outer: JobContext)
   const release = await joinLock(runFile(run, 'lock'));
   const context = keepingNotices(run, outer);
   try {
-    const status = await withPreparedRun({ ...input, run }, context, (training) => train(training, context)).catch(
-      async (error: unknown) => {
-        if (isAbort(error)) return 'stopped' as const;
-        throw error instanceof NonFiniteError ? await explainNonFinite(run) : error;
-      },
-    );
+    const status = await withPreparedRun({ ...input, run, thorough: false }, context, (training) =>
+      train(training, context),
+    ).catch(async (error: unknown) => {
+      if (isAbort(error)) return 'stopped' as const;
+      throw error instanceof NonFiniteError ? await explainNonFinite(run) : error;
+    });
     const { best, startingLoss, totalSteps } = run.record;
     const steps = (await readMetrics(runFile(run, 'metrics'))).at(-1)?.step ?? 0;
-    if (status === 'completed' && best && startingLoss !== undefined && best.loss >= startingLoss) {
+    if (status === 'completed' && best?.loss !== undefined && startingLoss !== undefined && best.loss >= startingLoss) {
       context.report({
         kind: 'notice',
         message: 'The validation loss never fell below its start; try a lower --lr or more rows.',

@@ -1,18 +1,16 @@
 import { appendFile } from 'node:fs/promises';
-import { targetCount, type Sequence } from '../../../native/model/token-tree.ts';
-import { sum } from '../../../native/numbers.ts';
-import { learningRateAt } from '../../../native/train/schedule.ts';
-import { likelihood, type Trainer } from '../../../native/train/trainer.ts';
+import type { Trainer } from '../../../native/train/trainer.ts';
 import { isAbort } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { flush } from '../workspace/files.ts';
-import { pruneCheckpoints } from './checkpoints.ts';
-import type { Batches } from './curriculum.ts';
+import { pruneCheckpoints, saveProgress } from './checkpoints.ts';
+import type { FullRecipe } from './defaults.ts';
+import type { Course } from './method.ts';
 import { metricLine, rewindMetrics, type Metric } from './metrics.ts';
-import type { Recipe } from './recipe.ts';
+import { afterValidation, type Progress } from './progress.ts';
 import { runFile, updateRun, type Run } from './run-store.ts';
 import type { Sampler } from './sampler.ts';
-import { saveSnapshot, type Progress } from './snapshot.ts';
+import { saveSnapshot } from './snapshot.ts';
 
 /** The most work that a crash can cost. */
 const SAVE_INTERVAL_SECONDS = 60;
@@ -23,24 +21,19 @@ const ESTIMATE_WEIGHT = 2;
 export interface Training {
   readonly run: Run;
   readonly trainer: Trainer;
-  readonly batches: Batches;
-  readonly validation: readonly Sequence[];
+  readonly course: Course;
+  readonly totalSteps: number;
+  readonly validates: boolean;
   readonly sampler?: Sampler;
   readonly start: Progress;
   readonly estimatedSeconds: number;
   peakMemory(): number;
 }
 
-export const validationInterval = ({ validateEvery }: Recipe, totalSteps: number): number =>
+export const validationInterval = ({ validateEvery }: FullRecipe, totalSteps: number): number =>
   validateEvery ?? Math.max(VALIDATIONS.leastInterval, Math.ceil(totalSteps / VALIDATIONS.perRun));
 
-function afterValidation(progress: Progress, loss: number): Progress {
-  if (progress.best && loss >= progress.best.loss)
-    return { ...progress, validationsSinceBest: progress.validationsSinceBest + 1 };
-  return { ...progress, best: { step: progress.step, loss }, validationsSinceBest: 0 };
-}
-
-const outOfPatience = ({ validationsSinceBest }: Progress, { patience }: Recipe): boolean =>
+const outOfPatience = ({ validationsSinceBest }: Progress, { patience }: FullRecipe): boolean =>
   patience > 0 && validationsSinceBest >= patience;
 
 const now = (): number => performance.now() / 1000;
@@ -48,17 +41,10 @@ const now = (): number => performance.now() / 1000;
 /** Trains until the last step, until validation stops improving, or until the signal; then saves. */
 export async function train(training: Training, context: JobContext): Promise<'completed' | 'stopped'> {
   const { signal, report } = context;
-  const { run, trainer, batches, validation, start, estimatedSeconds } = training;
+  const { run, trainer, course, totalSteps, validates, start, estimatedSeconds } = training;
   const { recipe } = run.record;
-  const { totalSteps } = batches;
-  const schedule = {
-    peak: recipe.lr,
-    totalSteps,
-    warmupSteps: Math.floor(recipe.warmup * totalSteps),
-    decay: recipe.schedule,
-  };
   const began = now();
-  let progress = start;
+  let progress: Progress = { ...start, validationDue: validates && start.validationDue };
   let saved = { step: start.step, at: began };
 
   const save = async (): Promise<void> => {
@@ -75,26 +61,20 @@ export async function train(training: Training, context: JobContext): Promise<'c
   const isCheckStep = (step: number): boolean =>
     step % validationInterval(recipe, totalSteps) === 0 || step === totalSteps;
 
-  const validateIfDue = async (): Promise<number | undefined> => {
+  const validateIfDue = async (): Promise<Partial<Metric> | undefined> => {
     if (!progress.validationDue) return undefined;
-    const loss = await trainer.meanLoss(validation, signal);
-    progress = afterValidation({ ...progress, validationDue: false }, loss);
-    return loss;
+    const validation = await course.validate();
+    progress = afterValidation(progress, validation);
+    return { validationLoss: validation.loss, validationScore: validation.score };
   };
 
   const takeStep = async (step: number): Promise<void> => {
     const stepBegan = now();
-    const objective = likelihood(batches.at(step));
-    const learningRate = learningRateAt(step, schedule);
-    const result = await trainer.step(
-      objective,
-      { learningRate, weightDecay: recipe.weightDecay, maxGradientNorm: recipe.clip },
-      signal,
-    );
+    const { measures, rl } = await course.step(progress, isCheckStep(step));
     const seconds = now() - stepBegan;
-    progress = { ...progress, step, validationDue: validation.length > 0 && isCheckStep(step) };
+    progress = { ...progress, step, rl, validated: undefined, validationDue: validates && isCheckStep(step) };
     // The update is made, so the step is recorded even if a stop cuts its validation short.
-    const validationLoss = await validateIfDue().catch((error: unknown) => {
+    const validation = await validateIfDue().catch((error: unknown) => {
       if (!isAbort(error)) throw error;
       return undefined;
     });
@@ -103,11 +83,8 @@ export async function train(training: Training, context: JobContext): Promise<'c
       (step - start.step + ESTIMATE_WEIGHT);
     const metric: Metric = {
       step,
-      ...result,
-      validationLoss,
-      learningRate,
-      tokens: sum(objective.sequences.map(({ tokens }) => tokens.length)),
-      trainedTokens: sum(objective.sequences.map(targetCount)),
+      ...measures,
+      ...validation,
       seconds,
       secondsLeft: Math.round(pace * (totalSteps - step)),
       memoryBytes: training.peakMemory(),
@@ -118,11 +95,15 @@ export async function train(training: Training, context: JobContext): Promise<'c
 
   let status: 'completed' | 'stopped' = 'completed';
   try {
-    if (validation.length > 0 && run.record.startingLoss === undefined) {
-      await updateRun(run, { startingLoss: await trainer.meanLoss(validation, signal) });
+    if (validates && start.step === 0 && (run.record.startingLoss ?? run.record.startingScore) === undefined) {
+      const { loss: startingLoss, score: startingScore } = await course.validate();
+      await updateRun(run, { startingLoss, startingScore });
     }
-    const validationLoss = await validateIfDue();
-    if (validationLoss !== undefined) await rewindMetrics(runFile(run, 'metrics'), progress.step, { validationLoss });
+    const validation = await validateIfDue();
+    if (validation) {
+      await rewindMetrics(runFile(run, 'metrics'), progress.step, validation);
+      await saveProgress(run, progress.step, progress);
+    }
     while (progress.step < totalSteps && !outOfPatience(progress, recipe)) {
       await takeStep(progress.step + 1);
       if (progress.validationDue) signal.throwIfAborted();

@@ -1,17 +1,19 @@
 import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
+import { at } from '../../../native/numbers.ts';
 import { describeFailure, failureKind, isAbort } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { JobQueue } from '../jobs/queue.ts';
-import { removePartials, statOf } from '../workspace/files.ts';
+import { removePartials } from '../workspace/files.ts';
 import { acquireLock, type Release } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { publishingActivity } from './activity.ts';
 import { checkpointSteps } from './checkpoints.ts';
-import { createRun } from './create-run.ts';
+import { createRun, type LockedRun } from './create-run.ts';
+import { duplicateRun, seriesOf, type DuplicateRequest } from './duplicate-run.ts';
 import { inWorker } from './in-worker.ts';
 import { nameOf } from './manage-runs.ts';
-import type { Recipe, Resources } from './recipe.ts';
+import type { Resources, TrainRequest } from './recipe.ts';
 import { forgetResult, hasResult, makeResult, readResult, type RunResult } from './run-result.ts';
 import { inspectRun, newRunPlace, openRun, runFile, runPlace, updateRun, type Run } from './run-store.ts';
 import { showRun, type RunReport } from './run-views.ts';
@@ -40,9 +42,14 @@ export class TrainingService {
     private readonly onActivity?: ActivityListener,
   ) {}
 
-  async start(recipe: Recipe, context: JobContext): Promise<RunReport> {
-    const { run, release } = await createRun(this.workspace, newRunPlace(this.workspace), recipe, context);
-    return this.#supervise(run, release, context, true);
+  async start({ seeds, ...recipe }: TrainRequest, context: JobContext): Promise<RunReport> {
+    const first = await createRun(this.workspace, newRunPlace(this.workspace), recipe, context);
+    return this.#superviseSeries(await seriesOf(this.workspace, first, { from: first.run.id, seeds }), context);
+  }
+
+  async duplicate(request: DuplicateRequest, context: JobContext): Promise<RunReport> {
+    const first = await duplicateRun(this.workspace, newRunPlace(this.workspace), request);
+    return this.#superviseSeries(await seriesOf(this.workspace, first, request), context);
   }
 
   async resume(id: string, resources: Resources, context: JobContext): Promise<RunReport> {
@@ -65,7 +72,8 @@ export class TrainingService {
         endedBy: undefined,
         recipe: { ...run.record.recipe, ...resources },
       });
-      return await this.#supervise(run, release, context, false);
+      this.#announce(run, context);
+      return await this.#supervise({ run, release }, context, false);
     } finally {
       await release();
     }
@@ -121,18 +129,31 @@ export class TrainingService {
     });
   }
 
-  async #supervise(run: Run, release: Release, { report }: JobContext, isNew: boolean): Promise<RunReport> {
+  /** Gives whether the run has to wait. */
+  #announce(run: Run, { report }: JobContext): boolean {
+    const waits = this.#queue.size > 0;
+    report({ kind: 'run', run: run.id });
+    if (waits) report({ kind: 'queued' });
+    return waits;
+  }
+
+  /** Gives the first run's report, once all have ended. */
+  async #superviseSeries(series: readonly LockedRun[], context: JobContext): Promise<RunReport> {
+    const disposable = !this.#announce(at(series, 0).run, context);
+    const reports = series.map((member) => this.#supervise(member, context, disposable));
+    await Promise.allSettled(reports);
+    return at(await Promise.all(reports), 0);
+  }
+
+  async #supervise({ run, release }: LockedRun, { report }: JobContext, disposable: boolean): Promise<RunReport> {
     const stopper = new AbortController();
     const poll = setInterval(() => {
       if (existsSync(runFile(run, 'stopRequest'))) stopper.abort();
     }, STOP_POLL_INTERVAL);
-    report({ kind: 'run', run: run.id });
-    const waits = this.#queue.size > 0;
-    if (waits) report({ kind: 'queued' });
     const context = publishingActivity(run, { signal: stopper.signal, report });
     const finished = this.#queue
       .run(() => this.#execute(run, context), stopper.signal)
-      .catch((error: unknown) => this.#recordFailure(run.id, error, isNew && !waits))
+      .catch((error: unknown) => this.#recordFailure(run.id, error, disposable))
       .then(() => this.#noteQuit(run.id))
       .finally(release)
       .then(() => showRun(this.workspace, run.id));
@@ -153,6 +174,7 @@ export class TrainingService {
   async #execute(run: Run, context: JobContext): Promise<void> {
     const { workspace } = this;
     await updateRun(run, { status: 'running' });
+    if (run.record.series) context.report({ kind: 'plan', message: `Seed ${run.record.recipe.seed} is ${run.id}.` });
     await inWorker('train', workspace, run, context);
     const trained = await openRun(workspace, run.id);
     if (trained.record.status !== 'completed' || !trained.record.heldOutRows) return;
@@ -170,7 +192,7 @@ export class TrainingService {
   async #recordFailure(id: string, error: unknown, disposable: boolean): Promise<void> {
     const run = await openRun(this.workspace, id);
     if (isAbort(error)) return updateRun(run, { status: 'stopped' });
-    if (disposable && !(await statOf(runFile(run, 'metrics')))) {
+    if (disposable && run.record.totalSteps === undefined) {
       // It was refused before it began, its caller is there to hear why, and it would only clutter the list.
       await rm(run.folder, { recursive: true, force: true });
       throw error;

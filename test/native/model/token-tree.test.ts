@@ -43,7 +43,7 @@ test('a query sees its ancestors and itself, and nothing else', () => {
 
 test('packing places every trained sequence once and knows the size of each tree', () => {
   const property = fc.property(batches, fc.integer({ min: 1, max: 20 }), (batch, limit) => {
-    const packs = packSequences(batch, limit);
+    const packs = packSequences(batch, { treeTokens: limit });
     expect(packs.flatMap(({ members }) => members).sort()).toEqual(
       [...batch.keys()].filter((index) => targetCount(batch[index]) > 0),
     );
@@ -60,5 +60,7 @@ test('replies to one long prompt stay in one tree, even past the limit', () => {
     tokens: Int32Array.from([...Array(100).fill(0), last, last]),
     mask: new Uint8Array(102).fill(1, 100),
   }));
-  expect(packSequences(replies, 32)).toEqual([{ members: [0, 1, 2], nodes: 103 }]);
+  expect(packSequences(replies, { treeTokens: 32 })).toEqual([{ members: [0, 1, 2], nodes: 103 }]);
+  expect(packSequences(replies, { treeTokens: 1 })).toHaveLength(2);
+  expect(packSequences(replies, { treeTokens: 1, branchTokens: 2 })).toHaveLength(1);
 });

@@ -1,0 +1,127 @@
+// Two runs against each other, row by held-out row. A run of a series stands for all of its seeds.
+import { at } from '../../../native/numbers.ts';
+import { UsageError } from '../errors.ts';
+import { compareRows, mean, meanInterval, type Difference } from '../evaluation/statistics.ts';
+import { counted } from '../wording.ts';
+import { readRecord } from '../workspace/records.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { findCheckpoint } from './checkpoints.ts';
+import { Progress } from './progress.ts';
+import { isRl } from './rl/settings.ts';
+import { hasResult, readResult } from './run-result.ts';
+import { fingerprint, openRun, runFile, type Run } from './run-store.ts';
+import { listRuns } from './run-views.ts';
+
+export interface Side {
+  readonly run: string;
+  readonly members: { readonly run: string; readonly seed: number; readonly score: number }[];
+  /** Over its members. */
+  readonly mean: number;
+  readonly low: number;
+  readonly high: number;
+}
+
+export interface RunComparison {
+  readonly measure: string;
+  readonly lowerIsBetter: boolean;
+  readonly rows: number;
+  readonly sides: Side[];
+  /** The second less the first, with the 95% interval over rows. */
+  readonly difference: Difference & { readonly low: number; readonly high: number };
+  readonly summary: string;
+}
+
+interface Scores {
+  readonly measure: string;
+  /** Scores can be compared only where this is the same. */
+  readonly basis: string;
+  readonly rows: readonly { readonly line: number; readonly value: number }[];
+}
+
+async function completeSeries(workspace: Workspace, id: string): Promise<Run[]> {
+  const { series } = (await openRun(workspace, id)).record;
+  const members = (await listRuns(workspace)).filter((one) => (series ? one.series === series : one.run === id));
+  const complete = members.filter(({ status }) => status === 'completed');
+  if (complete.length === 0) throw new Error(`${id} is not complete yet; compare it once it is.`);
+  const runs = await Promise.all(complete.map(({ run }) => openRun(workspace, run)));
+  return runs.sort((a, b) => a.record.recipe.seed - b.record.recipe.seed);
+}
+
+async function heldOutScores(run: Run): Promise<Scores> {
+  const { measure, rows } = await readResult(run);
+  const basis = [measure, measure === 'reward' && run.record.recipe.reward, await fingerprint(runFile(run, 'heldOut'))];
+  return {
+    measure: `held-out ${measure}`,
+    basis: JSON.stringify(basis),
+    rows: rows.map(({ line, scores }) => ({ line, value: scores.tuned })),
+  };
+}
+
+async function validationScores(run: Run): Promise<Scores> {
+  const { validated: rows } = await readRecord((await findCheckpoint(run, undefined)).stateFile, Progress);
+  if (!rows) throw new UsageError(`${run.id} held no rows out; compare it with "whetstone eval --model A --model B".`);
+  const { method, reward } = run.record.recipe;
+  const basis = JSON.stringify([reward, await fingerprint(runFile(run, 'rows'))]);
+  return { measure: isRl(method) ? 'validation reward' : 'validation loss', basis, rows };
+}
+
+function summaryOf(
+  { measure, rows, sides, difference }: Omit<RunComparison, 'summary'>,
+  seedsOverlap: boolean,
+): string {
+  const [first, second] = [at(sides, 0), at(sides, 1)];
+  const signed = (value: number): string => `${value < 0 ? '' : '+'}${value.toFixed(3)}`;
+  const verdict = {
+    better: 'The second is better.',
+    worse: 'The second is worse.',
+    unclear: seedsOverlap ? 'Their seeds overlap, so chance could explain that.' : 'Chance could explain that.',
+  }[difference.verdict];
+  const oneSeed = sides.some(({ members }) => members.length < 2) ? ' One seed does not show how much runs vary.' : '';
+  return `The ${measure} is ${first.mean.toFixed(3)} and ${second.mean.toFixed(3)} on ${counted(rows, 'row')}: a difference of ${signed(difference.mean)} (95% range ${signed(difference.low)} to ${signed(difference.high)}). ${verdict}${oneSeed}`;
+}
+
+export async function compareRuns(workspace: Workspace, ids: readonly [string, string]): Promise<RunComparison> {
+  const series = await Promise.all(ids.map((id) => completeSeries(workspace, id)));
+  const runs = series.flat();
+  if (new Set(runs.map(({ id }) => id)).size < runs.length)
+    throw new UsageError(`${ids.join(' and ')} are of one series; compare it with another.`);
+  const scoresOf = (await Promise.all(runs.map(hasResult))).every(Boolean) ? heldOutScores : validationScores;
+  const all = await Promise.all(series.map((members) => Promise.all(members.map(scoresOf))));
+  const { measure, basis, rows } = at(all.flat(), 0);
+  const linesOf = (scores: Scores['rows']): string => scores.map(({ line }) => line).join();
+  if (all.flat().some((other) => other.basis !== basis || linesOf(other.rows) !== linesOf(rows))) {
+    throw new UsageError(
+      `${ids.join(' and ')} were not scored on the same rows in the same way; make one a duplicate of the other, or score both with "whetstone eval".`,
+    );
+  }
+
+  const sides = series.map((members, side): Side => {
+    const scores = at(all, side).map((one) => mean(one.rows.map(({ value }) => value)));
+    return {
+      run: at(ids, side),
+      members: members.map(({ id, record }, index) => ({
+        run: id,
+        seed: record.recipe.seed,
+        score: at(scores, index),
+      })),
+      ...{ mean: mean(scores), low: Math.min(...scores), high: Math.max(...scores) },
+    };
+  });
+  const byRow = (side: number): number[] =>
+    rows.map((_, row) => mean(at(all, side).map((one) => at(one.rows, row).value)));
+  const [before, after, lowerIsBetter] = [byRow(0), byRow(1), measure.endsWith('loss')];
+  const { value, low, high } = meanInterval(after.map((score, row) => score - at(before, row)));
+  const paired = lowerIsBetter ? compareRows(after, before) : compareRows(before, after);
+  const [first, second] = [at(sides, 0), at(sides, 1)];
+  // The test over rows cannot see how much one seed differs from another.
+  const seedsOverlap = runs.length > 2 && first.low <= second.high && second.low <= first.high;
+  const difference = {
+    ...paired,
+    verdict: seedsOverlap ? ('unclear' as const) : paired.verdict,
+    mean: value,
+    low,
+    high,
+  };
+  const comparison = { measure, lowerIsBetter, rows: rows.length, sides, difference };
+  return { ...comparison, summary: summaryOf(comparison, seedsOverlap) };
+}

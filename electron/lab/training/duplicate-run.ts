@@ -1,0 +1,118 @@
+// A changed copy of a run. It has the very rows, split, order and seed, so only the changes can make a difference.
+import { cp, rm } from 'node:fs/promises';
+import { z } from 'zod';
+import { ColumnOptions } from '../datasets/example.ts';
+import { HeldOutOptions } from '../datasets/held-out.ts';
+import { unlessMissing, UsageError } from '../errors.ts';
+import { kebabCase } from '../settings.ts';
+import { createAtomically } from '../workspace/files.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { checkpointAt, findCheckpoint, saveProgress } from './checkpoints.ts';
+import { establishRun, expectMethodOptions, type LockedRun } from './create-run.ts';
+import { givenOf, withDefaults, withoutDefaults } from './defaults.ts';
+import { rewindMetrics } from './metrics.ts';
+import { Recipe, Seeds } from './recipe.ts';
+import { rolloutFile, rolloutSteps } from './rl/rollout-store.ts';
+import { isRl, RlOptions } from './rl/settings.ts';
+import type { RunRecord } from './run-record.ts';
+import { newRunPlace, openRun, runFile, updateRun, type Run } from './run-store.ts';
+
+export const DuplicateRequest = Recipe.partial().extend({ from: z.string().min(1), seeds: Seeds });
+export type DuplicateRequest = z.infer<typeof DuplicateRequest>;
+
+/** These decide the rows, their split, or the shape of the adapter. */
+const FIXED = [
+  ...['model', 'data', 'goal', 'holdOut', 'validation', 'splitSeed', 'maxLength', 'rank', 'alpha'],
+  ...Object.keys({ ...ColumnOptions.shape, ...HeldOutOptions.shape }),
+];
+
+/** Defaults are left behind, so that another method brings its own. */
+function changedRecipe({ id, record: { recipe } }: Run, changes: Partial<Recipe>): RunRecord['recipe'] {
+  const was = new Map<string, unknown>(Object.entries(recipe));
+  const [fixed] = Object.entries<unknown>(changes).filter(
+    ([key, value]) => FIXED.includes(key) && value !== was.get(key),
+  );
+  if (fixed)
+    throw new UsageError(`A duplicate keeps the rows and the adapter of ${id}; leave out --${kebabCase(fixed[0])}.`);
+  const method = changes.method ?? recipe.method;
+  const applies = ([key]: [string, unknown]): boolean =>
+    (isRl(method) || !(key in RlOptions.shape)) && (key !== 'steps' || changes.epochs === undefined);
+  const inherited = Object.fromEntries(Object.entries<unknown>(withoutDefaults(recipe)).filter(applies));
+  const { model, data, rank, alpha, splitSeed = recipe.seed } = recipe;
+  const changed = { ...inherited, ...changes, model, data, method, rank, alpha, splitSeed };
+  expectMethodOptions(changed);
+  return withDefaults(changed);
+}
+
+const copyIfThere = (from: string, to: string): Promise<void> => unlessMissing(cp(from, to), undefined);
+
+/** The copy validates at that step again, since its changes may measure another thing. */
+async function copyHistory(original: Run, copy: Run, step: number): Promise<void> {
+  await createAtomically(checkpointAt(copy, step).folder, (partial) =>
+    cp(checkpointAt(original, step).folder, partial, { recursive: true }),
+  );
+  await saveProgress(copy, step, { best: undefined, validationsSinceBest: 0, validationDue: true });
+  await cp(runFile(original, 'metrics'), runFile(copy, 'metrics'));
+  await rewindMetrics(runFile(copy, 'metrics'), step);
+  for (const earlier of await rolloutSteps(original))
+    if (earlier <= step) await copyIfThere(rolloutFile(original, earlier), rolloutFile(copy, earlier));
+}
+
+export async function duplicateRun(
+  workspace: Workspace,
+  place: Omit<Run, 'record'>,
+  { from, seeds: _, ...given }: DuplicateRequest,
+) {
+  const [, id = '', named] = /^(.*?)(?:@(\d+))?$/s.exec(from) ?? [];
+  const original = await openRun(workspace, id);
+  const step = named === undefined ? 0 : (await findCheckpoint(original, Number(named))).step;
+  const changes = givenOf(given);
+  const recipe = changedRecipe(original, changes);
+  const {
+    base,
+    parent,
+    heldOutRows,
+    startingLoss,
+    startingScore,
+    bandChanges = [],
+    device,
+    plan,
+    cacheTokens,
+  } = original.record;
+  const band = changes.entropyBand;
+  const moved = band ? [...bandChanges.filter((change) => change.step <= step), { step: step + 1, band }] : bandChanges;
+  return establishRun(place, async () => {
+    const record: RunRecord = {
+      ...{ created: new Date().toISOString(), status: 'queued', notices: [], duplicateOf: from },
+      ...{ recipe, base, parent, heldOutRows },
+      ...(step > 0 && { startingLoss, startingScore }),
+      ...(moved.length > 0 && (step > 0 || !band) && { bandChanges: moved }),
+    };
+    for (const file of ['rows', 'heldOut', 'parentAdapter'] as const)
+      await copyIfThere(runFile(original, file), runFile(place, file));
+    if (step > 0) await copyHistory(original, { ...place, record }, step);
+    return record;
+  });
+}
+
+/** The first run, and after it one more duplicate for each further seed. All of them are made, or none is left. */
+export async function seriesOf(
+  workspace: Workspace,
+  first: LockedRun,
+  request: DuplicateRequest,
+): Promise<LockedRun[]> {
+  const { id, record } = first.run;
+  const series = [first];
+  try {
+    while (series.length < (request.seeds ?? 1)) {
+      const seed = (record.recipe.seed + series.length) % 2 ** 31;
+      series.push(await duplicateRun(workspace, newRunPlace(workspace), { ...request, seed }));
+    }
+    for (const { run } of series.length > 1 ? series : [])
+      await updateRun(run, { series: id, duplicateOf: record.duplicateOf });
+    return series;
+  } catch (error) {
+    for (const { run } of series) await rm(run.folder, { recursive: true, force: true });
+    throw error;
+  }
+}

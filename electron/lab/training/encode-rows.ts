@@ -1,0 +1,36 @@
+import type { Vocabulary } from '../chat/vocabulary.ts';
+import { ExampleEncoder, type Item } from '../datasets/encode.ts';
+import type { Example } from '../datasets/example.ts';
+import { ProblemList } from '../datasets/read-examples.ts';
+import type { JobContext } from '../jobs/events.ts';
+import { counted, listed } from '../wording.ts';
+import { splitItems } from './curriculum.ts';
+import { storedRows } from './run-rows.ts';
+import { runFile, type Run } from './run-store.ts';
+
+/** The run's rows as tokens, parted into training and validation. `enrich` adds what a method needs of each. */
+export async function encodeRows<Row extends Item>(
+  run: Run,
+  vocabulary: Vocabulary,
+  context: JobContext,
+  enrich: (item: Item, example: Example) => Row,
+): Promise<{ training: Row[]; validation: Row[] }> {
+  const { recipe } = run.record;
+  const notify = (message: string): void => context.report({ kind: 'notice', message });
+  context.report({ kind: 'progress', label: 'Tokenising' });
+  const encoder = new ExampleEncoder(vocabulary, { ...recipe, method: recipe.method === 'cpt' ? 'cpt' : 'sft' });
+  const problems = new ProblemList(recipe.data);
+  const items: Row[] = [];
+  for await (const example of storedRows(runFile(run, 'rows'))) {
+    context.signal.throwIfAborted();
+    for (const item of encoder.encode(example, problems)) items.push(enrich(item, example));
+  }
+  problems.conclude(items.length, context);
+  const shortened = items.filter((item) => item.shortened).map(({ line }) => line);
+  if (shortened.length > 0)
+    notify(`The limit on length cuts off the end of ${counted(shortened.length, 'row')} (line ${listed(shortened)}).`);
+  const split = splitItems(items, { validation: recipe.validation, seed: recipe.splitSeed ?? recipe.seed });
+  if (recipe.validation && split.validation.length === 0)
+    notify('There are too few different rows to hold any out for validation.');
+  return split;
+}

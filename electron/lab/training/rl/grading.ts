@@ -1,0 +1,67 @@
+// Decides what each reply of a batch teaches.
+import { at } from '../../../../native/numbers.ts';
+import { mean } from '../../evaluation/statistics.ts';
+import type { RlRecipe } from '../defaults.ts';
+import { advantagesOf, isFlat, overlongPenalty } from './advantages.ts';
+import type { Gate } from './entropy-gate.ts';
+import type { ShownReply } from './rollout-record.ts';
+import type { Group, Rollout } from './rollouts.ts';
+
+export interface GradedRollout extends Rollout, Pick<ShownReply, 'penalty' | 'advantage' | 'fate'> {
+  /** Whether the update is averaged over it, as it may be even without a gradient. */
+  readonly counts: boolean;
+}
+
+export type GradedGroup = Group<GradedRollout>;
+
+type Grading = Pick<
+  RlRecipe,
+  'batch' | 'resample' | 'advantage' | 'maxNewTokens' | 'overlong' | 'cutOff' | 'spareRepliesAbove'
+>;
+
+export const entropiesOf = ({ trajectory }: Rollout): number[] => trajectory.flatMap(({ entropies }) => entropies);
+
+/** Judged before any penalty for length. */
+export const isFlatGroup = ({ replies }: Group): boolean => isFlat(replies.map(({ reward }) => reward));
+
+function fateOf(
+  reply: Rollout,
+  advantage: number,
+  gate: Gate,
+  settings: Grading,
+): Pick<GradedRollout, 'fate' | 'counts'> {
+  if (reply.cutOff && settings.cutOff === 'skip') return { fate: 'cut-off', counts: false };
+  if (advantage === 0) return { fate: 'flat', counts: gate === 'open' };
+  if (advantage < 0 && gate === 'positive-only') return { fate: 'gated', counts: false };
+  const isSpared = advantage < 0 && mean(entropiesOf(reply)) > (settings.spareRepliesAbove ?? Infinity);
+  return { fate: isSpared ? 'spared' : 'trained', counts: true };
+}
+
+/** The gate comes after the advantages, which it does not change. */
+export function gradeGroups(groups: readonly Group[], gate: Gate, settings: Grading): GradedGroup[] {
+  const penaltyOf = ({ length }: Rollout): number => overlongPenalty(length, settings);
+  const kept = settings.resample > 0 ? groups.filter((group) => !isFlatGroup(group)).slice(0, settings.batch) : groups;
+  const all = advantagesOf(
+    kept.map(({ question, replies }) => ({
+      task: question.task,
+      rewards: replies.map((reply) => reply.reward + penaltyOf(reply)),
+    })),
+    settings.advantage,
+  );
+  const advantages = new Map(kept.map((group, index) => [group, at(all, index)]));
+  return groups.map((group) => ({
+    ...group,
+    replies: group.replies.map((reply, index): GradedRollout => {
+      const advantage = advantages.get(group)?.[index];
+      const graded = { ...reply, penalty: penaltyOf(reply), advantage: advantage ?? 0 };
+      if (advantage === undefined) return { ...graded, fate: isFlatGroup(group) ? 'flat' : 'surplus', counts: false };
+      return { ...graded, ...fateOf(reply, advantage, gate, settings) };
+    }),
+  }));
+}
+
+/** DAPO's dynamic sampling: how many fresh prompts should fill the batch, going by those so far. At most three batches. */
+export function promptsToRefill(groups: readonly Group[], batch: number): number {
+  const useful = groups.filter((group) => !isFlatGroup(group)).length;
+  return useful >= batch ? 0 : Math.min(3 * batch, Math.ceil(((batch - useful) * groups.length) / useful));
+}

@@ -1,0 +1,36 @@
+import type { Call } from '../../../../native/generate/call.ts';
+import type { Vocabulary } from '../../chat/vocabulary.ts';
+import { isFlatGroup, type GradedGroup, type GradedRollout } from './grading.ts';
+import { piecesOf } from './reply-reading.ts';
+import type { ShownGroup, ShownReply } from './rollout-record.ts';
+
+/** Characters kept at each end of a long prompt, whose whole is in the run's rows. */
+const PROMPT_ENDS = 1000;
+
+const shortened = (text: string): string =>
+  text.length > 2 * PROMPT_ENDS ? `${text.slice(0, PROMPT_ENDS)} […] ${text.slice(-PROMPT_ENDS)}` : text;
+
+function entropiesOfPieces({ mask, promptLength, entropies }: Call): (number | null)[] {
+  let written = 0;
+  return Array.from(mask.subarray(promptLength), (own) => (own ? Number(entropies[written++]?.toFixed(3)) : null));
+}
+
+function showReply(vocabulary: Vocabulary, reply: GradedRollout): ShownReply {
+  const { trajectory, reward, components, failure, text, cutOff, penalty, advantage, fate } = reply;
+  return {
+    ...{ text, cutOff, reward, components, failure, penalty, advantage, fate },
+    pieces: trajectory.flatMap(({ tokens, promptLength }) => piecesOf(vocabulary, tokens, promptLength)),
+    entropies: trajectory.flatMap(entropiesOfPieces),
+  };
+}
+
+export const showGroups = (vocabulary: Vocabulary, groups: readonly GradedGroup[]): ShownGroup[] =>
+  groups.map((group) => {
+    const { line, task, question, reference, prompt } = group.question;
+    return {
+      ...{ line, task, question: shortened(question), promptTokens: prompt.length, reference },
+      carried: group.carried ?? false,
+      flat: isFlatGroup(group),
+      replies: group.replies.map((reply) => showReply(vocabulary, reply)),
+    };
+  });

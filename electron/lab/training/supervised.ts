@@ -1,0 +1,85 @@
+// SFT and continued pre-training: the likelihood of the rows as they are written.
+import { targetCount, treesOf, type Sequence } from '../../../native/model/token-tree.ts';
+import { sum } from '../../../native/numbers.ts';
+import { measureSpeed } from '../../../native/train/speed.ts';
+import { likelihood, type StepSettings, type Trainer } from '../../../native/train/trainer.ts';
+import { Vocabulary } from '../chat/vocabulary.ts';
+import type { Item } from '../datasets/encode.ts';
+import type { Compute } from '../devices/compute.ts';
+import type { JobContext } from '../jobs/events.ts';
+import { Batches, sequencesOf } from './curriculum.ts';
+import { encodeRows } from './encode-rows.ts';
+import { stepSettings, type Bench, type Measures, type Method, type Outlook } from './method.ts';
+import type { Validation } from './progress.ts';
+import type { Run } from './run-store.ts';
+
+export const SAMPLED_BATCHES = { forMemory: 200, forTime: 24 };
+
+export const treesIn = (batch: readonly Sequence[], { plan }: Bench) =>
+  Array.from(treesOf(batch, plan), ({ tree }) => tree);
+
+export async function supervisedStep(
+  trainer: Trainer,
+  batch: readonly Sequence[],
+  settings: StepSettings,
+  signal: AbortSignal,
+): Promise<Measures> {
+  return {
+    ...(await trainer.step(likelihood(batch), settings, signal)),
+    learningRate: settings.learningRate,
+    tokens: sum(batch.map(({ tokens }) => tokens.length)),
+    trainedTokens: sum(batch.map(targetCount)),
+  };
+}
+
+async function validationLoss(trainer: Trainer, items: readonly Item[], signal: AbortSignal): Promise<Validation> {
+  const all = await trainer.logProbabilities(sequencesOf(items), { signal });
+  const lossOf = (scores: readonly Float64Array[]): number =>
+    -sum(scores.map(sum)) / sum(scores.map(({ length }) => length));
+  let next = 0;
+  const rows = items.map(({ line, sequences }) => ({
+    line,
+    value: lossOf(all.slice(next, (next += sequences.length))),
+  }));
+  return { loss: lossOf(all), rows };
+}
+
+export async function supervised(run: Run, base: string, compute: Compute, context: JobContext): Promise<Method> {
+  const [{ recipe }, { signal }] = [run.record, context];
+  await using vocabulary = await Vocabulary.open(base, compute);
+  const { training, validation } = await encodeRows(run, vocabulary, context, (item) => item);
+  const batches = new Batches(training, recipe);
+  const { totalSteps } = batches;
+
+  async function estimate(bench: Bench, { stepsDone, validationsLeft }: Outlook) {
+    const sampled = batches.sample(SAMPLED_BATCHES.forTime, stepsDone);
+    if (sampled.length === 0) return { seconds: 0 };
+    const trees = sampled.flatMap((batch) => treesIn(batch, bench));
+    const speed = await measureSpeed(bench.model, bench.trainer.adapter, bench.plan, trees, signal);
+    const perStep = speed.update + sum(trees.map((tree) => speed.training(tree))) / sampled.length;
+    const perValidation = sum(treesIn(sequencesOf(validation), bench).map((tree) => speed.scoring(tree)));
+    return { seconds: perStep * (totalSteps - stepsDone) + perValidation * validationsLeft };
+  }
+
+  return {
+    totalSteps,
+    training,
+    validation,
+    typicalBatches() {
+      const longest = sequencesOf(training).reduce((a, b) => (b.tokens.length > a.tokens.length ? b : a));
+      return [...batches.sample(SAMPLED_BATCHES.forMemory), [longest], sequencesOf(validation)];
+    },
+    reservedBytes: () => Promise.resolve(0),
+    takeMemory: () => 0,
+    begin: (bench) =>
+      Promise.resolve({
+        estimate: (outlook) => estimate(bench, outlook),
+        async step({ step: done }) {
+          const settings = stepSettings(recipe, done + 1, totalSteps);
+          return { measures: await supervisedStep(bench.trainer, batches.at(done + 1), settings, signal) };
+        },
+        validate: () => validationLoss(bench.trainer, validation, signal),
+      }),
+    [Symbol.asyncDispose]: () => Promise.resolve(),
+  };
+}
