@@ -3,7 +3,7 @@ import { at, commonPrefixLength } from '../../../native/numbers.ts';
 import { describeFailure } from '../errors.ts';
 import type { Habits } from './habits.ts';
 import { compileTemplate, type Render } from './jinja.ts';
-import { THINK_CLOSE, THINK_OPEN, type Conversation, type Message } from './messages.ts';
+import { splitReasoning, THINK_CLOSE, THINK_OPEN, type Conversation, type Message } from './messages.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
 /** A conversation that this model's template cannot write. Other conversations may be fine. */
@@ -93,6 +93,14 @@ export class ChatFormat {
       if (prompt.length >= maxLength) break;
     }
     return built.map(({ tokens, mask }) => ({ tokens: Int32Array.from(tokens), mask: Uint8Array.from(mask) }));
+  }
+
+  /** The last message as a reward compares with it: its words, or its tool calls as the model would write them. */
+  reference(conversation: Conversation): string {
+    const { content, tool_calls: calls } = at(conversation.messages, conversation.messages.length - 1);
+    return calls
+      ? splitReasoning(this.vocabulary.decode(this.lastTurn(conversation).reply.slice(0, -1))).answer
+      : content;
   }
 
   #replyText(promptText: string, wholeText: string, last: Message): string {

@@ -68,17 +68,7 @@ export async function duplicateRun(
   const step = named === undefined ? 0 : (await findCheckpoint(original, Number(named))).step;
   const changes = givenOf(given);
   const recipe = changedRecipe(original, changes);
-  const {
-    base,
-    parent,
-    heldOutRows,
-    startingLoss,
-    startingScore,
-    bandChanges = [],
-    device,
-    plan,
-    cacheTokens,
-  } = original.record;
+  const { base, parent, heldOutRows, startingLoss, startingScore, bandChanges = [] } = original.record;
   const band = changes.entropyBand;
   const moved = band ? [...bandChanges.filter((change) => change.step <= step), { step: step + 1, band }] : bandChanges;
   return establishRun(place, async () => {

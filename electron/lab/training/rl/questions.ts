@@ -29,7 +29,7 @@ export function encodeQuestions(run: Run, recipe: RlRecipe, vocabulary: Vocabula
       prompt,
       maxNewTokens: Math.min(recipe.maxNewTokens, limit - prompt.length),
       question: questionOf(example),
-      reference: example.messages.at(-1)?.content ?? '',
+      reference: format.reference(example),
     };
   });
 }
