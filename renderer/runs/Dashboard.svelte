@@ -1,38 +1,31 @@
 <script lang="ts">
   import type { RunDetails } from '../../electron/api/contract.ts';
   import Figures from '../shared/Figures.svelte';
-  import { bytes, count, duration } from '../shared/format.ts';
+  import { learnsFromReward } from '../shared/methods.ts';
   import Notice from '../shared/Notice.svelte';
   import ProgressLine from '../shared/ProgressLine.svelte';
   import Charts from './Charts.svelte';
+  import Findings from './Findings.svelte';
+  import { headlineOf } from './headline.ts';
+  import RolloutBrowser from './RolloutBrowser.svelte';
   import type { RunFeed } from './run-feed.svelte.ts';
   import SampleAnswers from './SampleAnswers.svelte';
 
   const { feed, details }: { feed: RunFeed; details: RunDetails } = $props();
 
-  const last = $derived(feed.metrics.at(-1));
+  const reached = $derived(feed.history.last?.step ?? 0);
   const isActive = $derived(details.status === 'running' || details.status === 'queued');
-  const figures = $derived.by(() => {
-    const seconds = isActive ? (last?.secondsLeft ?? details.estimate?.seconds) : details.seconds;
-    const memory = last?.memoryBytes ?? details.estimate?.memoryBytes;
-    return {
-      Step: details.totalSteps === undefined ? undefined : `${count(last?.step ?? 0)} of ${count(details.totalSteps)}`,
-      Loss: last?.loss.toFixed(3),
-      'Best validation': details.best?.loss.toFixed(3),
-      'Tokens a second': last && count(last.tokens / last.seconds),
-      Memory: memory === undefined ? undefined : bytes(memory),
-      [isActive ? 'Time left' : 'Time taken']: seconds === undefined ? undefined : duration(seconds),
-    };
-  });
+  const hasRollouts = $derived(learnsFromReward(details.recipe.method));
+  let browser = $state<{ open: (step: number) => void }>();
 </script>
 
 <div class="stack">
   <section class="card stack" aria-label="Progress">
-    <Figures {figures} />
+    <Figures figures={headlineOf(details, feed.history, isActive)} />
     {#if details.activity}
       <ProgressLine progress={details.activity} />
     {:else if details.status !== 'completed' && details.totalSteps}
-      <progress aria-label="Steps taken" value={last?.step ?? 0} max={details.totalSteps}></progress>
+      <progress aria-label="Steps taken" value={reached} max={details.totalSteps}></progress>
     {/if}
   </section>
   {#if details.status === 'queued'}<Notice text="It starts when the runs before it have ended." />{/if}
@@ -42,14 +35,14 @@
       text="It ended early, because validation stopped improving. The model from step {details.resultStep} is kept."
     />
   {/if}
-  {#each details.findings as { kind, title, evidence, remedy } (kind)}
-    <Notice tone={kind === 'still-improving' ? 'info' : 'warn'} {title} text="{evidence} {remedy}" />
-  {/each}
+  <Findings {details} />
 </div>
 
-<Charts {feed} />
+<Charts {feed} {details} onPick={(step) => browser?.open(step)} />
 
 {#if details.samples}<SampleAnswers samples={details.samples} />{/if}
+
+{#if hasRollouts}<RolloutBrowser run={feed.run} {reached} {isActive} bind:this={browser} />{/if}
 
 {#if details.notices.length > 0}
   <section class="stack" aria-label="Notices">

@@ -100,7 +100,7 @@
   }
 
   .fate {
-    width: 168px;
+    width: 184px;
   }
 
   .reply {

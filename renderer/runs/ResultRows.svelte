@@ -8,11 +8,22 @@
 
   let onlyMistakes = $state(false);
   const isScored = $derived(result.measure !== 'loss');
-  const rows = $derived(result.rows.filter(({ scores }) => !onlyMistakes || scores.tuned < 1));
+  // A reward has no value that means "right", unless it only ever gives 0 or 1.
+  const isGraded = $derived(
+    result.measure === 'reward' &&
+      result.rows.some(({ scores }) => [scores.base, scores.tuned].some((one) => one !== 0 && one !== 1)),
+  );
+  const rows = $derived(
+    result.rows.filter(({ scores }) => !onlyMistakes || scores.tuned < (isGraded ? scores.base : 1)),
+  );
 </script>
 
 {#if isScored}
-  <label class="row"><input type="checkbox" bind:checked={onlyMistakes} />Only the tuned model’s mistakes</label>
+  <label class="row">
+    <input type="checkbox" bind:checked={onlyMistakes} />{isGraded
+      ? 'Only where the tuned model earned less'
+      : 'Only the tuned model’s mistakes'}
+  </label>
 {/if}
 <Paged items={rows}>
   {#snippet children(shown)}
@@ -30,6 +41,7 @@
               <ScoredText
                 text={row[side].output}
                 cutOff={row[side].cutOff}
+                graded={isGraded}
                 score={isScored ? row.scores[side] : undefined}
               />
             </td>

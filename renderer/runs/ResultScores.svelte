@@ -8,15 +8,18 @@
     accuracy: 'Sorted correctly',
     'fields right': 'Fields right',
     loss: 'Held-out loss (lower is better)',
+    reward: 'Mean reward on the held-out rows',
   };
 
   const { result }: { result: RunResult } = $props();
   const { measure, scores, parts, guessing, cutOff } = $derived(result);
-  const scale = $derived(
-    measure === 'loss'
-      ? { most: Math.max(scores.base.high, scores.tuned.high), write: (loss: number) => loss.toFixed(2) }
-      : {},
-  );
+  const write = (value: number): string => value.toFixed(2);
+  const scale = $derived.by(() => {
+    if (measure === 'loss') return { most: Math.max(scores.base.high, scores.tuned.high), write };
+    if (measure !== 'reward') return {};
+    const bounds = [scores, ...parts].flatMap(({ base, tuned }) => [base.low, base.high, tuned.low, tuned.high]);
+    return { least: Math.min(0, ...bounds), most: Math.max(1, ...bounds), write };
+  });
 </script>
 
 <section class="card stack" aria-labelledby="overall">
@@ -39,15 +42,15 @@
 </section>
 
 {#if parts.length > 0}
-  {const part = $derived(result.goal === 'fields' ? 'Field' : 'Category')}
+  {const part = $derived(result.goal === 'fields' ? 'Field' : result.goal === 'reward' ? 'Task' : 'Category')}
   <Table label="Scores for each {part.toLowerCase()}" head={[part, 'Base model', 'Tuned model']} even maxHeight={420}>
     {#each parts as { name, rows, base, tuned } (name)}
       <tr>
         <th scope="row" class="verbatim">
           {name} <span class="quiet small">· {rows} {rows === 1 ? 'row' : 'rows'}</span>
         </th>
-        <td><ScoreBar score={base} muted /></td>
-        <td><ScoreBar score={tuned} /></td>
+        <td><ScoreBar score={base} {...scale} muted /></td>
+        <td><ScoreBar score={tuned} {...scale} /></td>
       </tr>
     {/each}
   </Table>

@@ -31,7 +31,7 @@
   <EmptyState
     icon={Scale}
     title="No rows were held out to judge this run"
-    text={startingLoss !== undefined && best
+    text={startingLoss !== undefined && best?.loss !== undefined
       ? `Its validation loss went from ${startingLoss.toFixed(3)} to ${best.loss.toFixed(3)}. To see whether its answers are better, score it on a file that it was not trained on.`
       : 'To see whether it improved, score it on a file that it was not trained on.'}
   >

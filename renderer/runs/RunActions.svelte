@@ -1,4 +1,5 @@
 <script lang="ts">
+  import CopyPlus from '@lucide/svelte/icons/copy-plus';
   import MessageSquare from '@lucide/svelte/icons/message-square';
   import Pause from '@lucide/svelte/icons/pause';
   import Pencil from '@lucide/svelte/icons/pencil';
@@ -13,12 +14,13 @@
   import Dialog from '../shared/Dialog.svelte';
   import { lab } from '../shared/lab.svelte.ts';
   import DeleteRun from './DeleteRun.svelte';
+  import DuplicateDialog from './DuplicateDialog.svelte';
   import { resume } from './launch.svelte.ts';
 
   const { details }: { details: RunDetails } = $props();
   const { run, name, status } = $derived(details);
 
-  let dialog = $state<'rename' | 'delete' | 'export'>();
+  let dialog = $state<'rename' | 'duplicate' | 'delete' | 'export'>();
   let newName = $state('');
   /** The status from which the user asked for a change that has yet to show. */
   let leaving = $state<string>();
@@ -46,6 +48,14 @@
 <div class="row">
   <button class="plain" aria-label="Rename" title="Rename" onclick={() => ([dialog, newName] = ['rename', name])}>
     <Pencil />
+  </button>
+  <button
+    class="plain"
+    aria-label="Duplicate and change"
+    title="Duplicate and change"
+    onclick={() => (dialog = 'duplicate')}
+  >
+    <CopyPlus />
   </button>
   <button class="plain" aria-label="Delete" title="Delete" onclick={() => (dialog = 'delete')}><Trash /></button>
   {#if isActive}
@@ -84,6 +94,8 @@
       <button class="primary" disabled={!newName.trim()}>Rename</button>
     {/snippet}
   </Dialog>
+{:else if dialog === 'duplicate'}
+  <DuplicateDialog {details} onClose={close} />
 {:else if dialog === 'delete'}
   <DeleteRun {run} {name} onClose={close} />
 {:else if dialog === 'export'}

@@ -21,6 +21,7 @@
   let { run, view = $bindable('progress'), withoutTabs = false }: Props = $props();
 
   const feed = new RunFeed(untrack(() => run));
+  feed.watch();
   onDestroy(() => feed.close());
 
   const { details } = $derived(feed);

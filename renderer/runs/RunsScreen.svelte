@@ -12,6 +12,7 @@
   import Table from '../shared/Table.svelte';
   import { wizard } from '../wizard/wizard.svelte.ts';
   import DeleteRun from './DeleteRun.svelte';
+  import { inSeries } from './series.ts';
 
   let doomed = $state<RunSummary>();
 
@@ -32,20 +33,26 @@
   {:else}
     <Table label="Runs">
       {#snippet head()}
-        {#each ['Name', 'Status', 'Model', 'Started'] as title (title)}<th scope="col">{title}</th>{/each}
+        {#each ['Name', 'Status', 'Method', 'Model', 'Started'] as title (title)}<th scope="col">{title}</th>{/each}
         <th scope="col"><span class="unseen">Delete</span></th>
       {/snippet}
-      {#each lab.runs as summary (summary.run)}
-        {const { run, name, status, model, created } = $derived(summary)}
-        <tr>
-          <th scope="row"><button class="link verbatim" onclick={() => navigation.go('runs', run)}>{name}</button></th>
-          <td><StatusBadge {status} /></td>
-          <td class="quiet">{model}</td>
-          <td class="quiet">{created ? moment(created) : ''}</td>
-          <td class="last">
-            <button class="plain" aria-label="Delete {name}" onclick={() => (doomed = summary)}><Trash /></button>
-          </td>
-        </tr>
+      {#each inSeries(lab.runs) as series (series[0].run)}
+        {#each series as summary, index (summary.run)}
+          {const { run, name, status, method, model, created } = $derived(summary)}
+          <tr class={{ repeat: index > 0 }}>
+            <th scope="row">
+              <button class="link verbatim" onclick={() => navigation.go('runs', run)}>{name}</button>
+              {#if index === 0 && series.length > 1}<span class="badge">{series.length} seeds</span>{/if}
+            </th>
+            <td><StatusBadge {status} /></td>
+            <td class="quiet">{method?.toUpperCase()}</td>
+            <td class="quiet">{model}</td>
+            <td class="quiet">{created ? moment(created) : ''}</td>
+            <td class="last">
+              <button class="plain" aria-label="Delete {name}" onclick={() => (doomed = summary)}><Trash /></button>
+            </td>
+          </tr>
+        {/each}
       {/each}
     </Table>
   {/if}
@@ -61,6 +68,18 @@
 
   .link {
     text-align: left;
+  }
+
+  .badge {
+    margin-left: 6px;
+  }
+
+  .repeat {
+    border-top: 0;
+  }
+
+  .repeat th {
+    padding-left: 30px;
   }
 
   .last {

@@ -1,11 +1,18 @@
 <script lang="ts">
-  import type { RunDetails } from '../../electron/api/contract.ts';
   import Table from '../shared/Table.svelte';
+  import { flagOf, settingText } from './changes.ts';
+  import type { Side } from './overlays.svelte.ts';
 
-  const { runs }: { runs: readonly RunDetails[] } = $props();
+  const { sides }: { sides: readonly Side[] } = $props();
 
+  const runs = $derived(sides.filter(({ feed }) => feed.details));
   const settings = $derived(
-    runs.map(({ recipe }) => new Map(Object.entries(recipe).map(([key, value]) => [key, String(value)]))),
+    runs.map(({ feed, members }) => {
+      const texts = new Map(
+        Object.entries(feed.details?.recipe ?? {}).map(([key, value]) => [key, settingText(value)]),
+      );
+      return texts.set('seed', members.map(({ details }) => details?.recipe.seed).join(', '));
+    }),
   );
   const differing = $derived(
     [...new Set(settings.flatMap((one) => [...one.keys()]))]
@@ -20,16 +27,16 @@
   <Table label="Settings that differ" even>
     {#snippet head()}
       <th scope="col">Setting that differs</th>
-      {#each runs as { run, name }, index (run)}
+      {#each runs as { feed, title, colour } (feed.run)}
         <th scope="col" class="clipped">
-          <span aria-hidden="true" style:color="var(--series-{index + 1})">●</span>
-          {name}
+          <span aria-hidden="true" style:color="var({colour})">●</span>
+          {title}
         </th>
       {/each}
     {/snippet}
     {#each differing as { key, values } (key)}
       <tr>
-        <th scope="row">{key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}</th>
+        <th scope="row">{flagOf(key)}</th>
         {#each values as value, index (index)}<td class="verbatim">{value}</td>{/each}
       </tr>
     {/each}

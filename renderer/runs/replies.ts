@@ -1,4 +1,4 @@
-import type { ShownReply } from '../../electron/api/contract.ts';
+import type { ShownGroup, ShownReply } from '../../electron/api/contract.ts';
 
 export type Fate = ShownReply['fate'];
 
@@ -37,3 +37,14 @@ export function folded(replies: readonly ShownReply[]): Folded[] {
 export const TINT_STEPS = [0.1, 0.5, 1, 2, 4] as const;
 
 export const tintOf = (entropy: number): number => TINT_STEPS.filter((least) => entropy >= least).length;
+
+export type Filter = Fate | 'failed' | 'all';
+
+/** Only the replies that pass, and only the groups that have one. */
+export function filtered(groups: readonly ShownGroup[], filter: Filter): ShownGroup[] {
+  const passes = ({ fate, failure }: ShownReply): boolean =>
+    filter === 'all' || (filter === 'failed' ? failure !== undefined : fate === filter);
+  return groups
+    .map((group) => ({ ...group, replies: group.replies.filter(passes) }))
+    .filter(({ replies }) => replies.length > 0);
+}

@@ -1,25 +1,20 @@
 <script lang="ts" module>
-  import { Chart, LinearScale, LineController, LineElement, PointElement, Tooltip } from 'chart.js';
-  import { thinned, type Curve, type Span } from './curves.ts';
+  import { Chart, Filler, LinearScale, LineController, LineElement, PointElement, Tooltip } from 'chart.js';
 
-  Chart.register(LinearScale, LineController, LineElement, PointElement, Tooltip);
-
-  export interface Series extends Curve {
-    readonly label: string;
-    /** A custom property of the theme. */
-    readonly colour: string;
-    /** `dots` for occasional measurements, `faint` for the raw values behind a smoothed line. */
-    readonly look?: 'dots' | 'faint';
-  }
+  Chart.register(Filler, LinearScale, LineController, LineElement, PointElement, Tooltip);
 
   const LEAST_DRAG = 8;
+  /** A click waits this long, in case it is the first half of a double click. */
+  const DOUBLE_CLICK = 300;
 </script>
 
 <script lang="ts">
   import { MediaQuery } from 'svelte/reactivity';
+  import { datasetsOf, marksPlugin, type Drawing, type Marks } from './chart-drawing.ts';
+  import type { Span } from './curves.ts';
 
   interface Props {
-    series: readonly Series[];
+    drawing: Drawing;
     span: Span;
     /** Off for a zoomed chart, whose values then fill it. */
     fromZero: boolean;
@@ -29,16 +24,20 @@
     height: number;
     /** The user dragged across a span, or double-clicked for all of it. */
     onZoom: (span: Span | undefined) => void;
+    onPick?: (step: number) => void;
   }
 
-  const { series, span, fromZero, write, description, height, onZoom }: Props = $props();
+  const { drawing, span, fromZero, write, description, height, onZoom, onPick }: Props = $props();
   const dark = new MediaQuery('(prefers-color-scheme: dark)');
   let chart: Chart<'line'> | undefined;
   let width = $state(0);
   let drag = $state<{ from: number; to: number }>();
+  let click: ReturnType<typeof setTimeout> | undefined;
 
   function draw(canvas: HTMLCanvasElement) {
-    const drawn = (chart = new Chart<'line'>(canvas, { type: 'line', data: { datasets: [] } }));
+    let marks: Marks | undefined;
+    const plugins = [marksPlugin(() => marks)];
+    const drawn = (chart = new Chart<'line'>(canvas, { type: 'line', data: { datasets: [] }, plugins }));
     $effect(() => {
       // Read here, so that the colours are read again when the theme changes.
       canvas.style.colorScheme = dark.current ? 'dark' : 'light';
@@ -51,6 +50,8 @@
         maintainAspectRatio: false,
         parsing: false,
         normalized: true,
+        layout: { padding: { top: drawing.boundaries?.some(({ label }) => label) ? 20 : 0 } },
+        datasets: { line: { clip: fromZero ? 4 : 0 } },
         interaction: { mode: 'nearest', axis: 'x', intersect: false },
         scales: {
           x: {
@@ -69,41 +70,41 @@
           y: {
             ...axis,
             beginAtZero: fromZero,
-            grid: { color: colourOf('--line'), drawTicks: false },
-            ticks: { ...ticks, maxTicksLimit: Math.max(3, height / 45), callback: (value) => write(Number(value)) },
+            grid: {
+              color: ({ tick, index }) => colourOf(index > 0 && tick.value === 0 ? '--edge' : '--line'),
+              drawTicks: false,
+            },
+            ticks: { ...ticks, maxTicksLimit: height < 120 ? 3 : 6, callback: (value) => write(Number(value)) },
           },
         },
         plugins: {
           tooltip: {
-            filter: ({ datasetIndex }) => series[datasetIndex]?.look !== 'faint',
+            filter: ({ dataset, parsed }) => Boolean(dataset.label) && Number.isFinite(parsed.y),
             callbacks: {
               title: ([first]) => `Step ${first?.parsed.x}`,
               label: ({ dataset, parsed }) => `${dataset.label}: ${write(parsed.y ?? 0)}`,
+              footer: ([first]) => {
+                const step = first?.parsed.x ?? NaN;
+                return drawing.shading?.spans.some(([from, to]) => from <= step && step <= to)
+                  ? drawing.shading.label
+                  : '';
+              },
             },
           },
         },
       };
-      drawn.data.datasets = series.map(({ label, colour, look, ...curve }) => {
-        const shade = colourOf(colour) + (look === 'faint' ? '40' : '');
-        const data = thinned(curve, span, Math.max(1, width / 3));
-        return {
-          label,
-          data,
-          borderColor: shade,
-          backgroundColor: shade,
-          borderWidth: look === 'faint' ? 1 : 1.75,
-          borderJoinStyle: 'round',
-          borderDash: look === 'dots' ? [4, 4] : [],
-          pointRadius: (look === 'dots' && data.length < 60) || data.length === 1 ? 2.5 : 0,
-          clip: fromZero ? 4 : 0,
-        };
-      });
+      drawn.data.datasets = datasetsOf(drawing, span, width, colourOf);
+      marks = { ...drawing, colourOf, font: `11px ${style.fontFamily}` };
       drawn.update();
     });
-    return () => drawn.destroy();
+    return () => {
+      clearTimeout(click);
+      drawn.destroy();
+    };
   }
 
   function beginDrag(event: PointerEvent & { currentTarget: HTMLCanvasElement }): void {
+    clearTimeout(click);
     event.currentTarget.setPointerCapture(event.pointerId);
     drag = { from: event.offsetX, to: event.offsetX };
   }
@@ -113,17 +114,24 @@
     const pixels = drag && Math.abs(drag.to - drag.from) > LEAST_DRAG ? [drag.from, drag.to] : [];
     const [from, to] = pixels.map((pixel) => scale?.getValueForPixel(pixel) ?? 0).sort((a, b) => a - b);
     if (from !== undefined && to !== undefined) onZoom([from, to]);
+    else if (drag && onPick)
+      click = setTimeout(onPick, DOUBLE_CLICK, Math.round(scale?.getValueForPixel(drag.to) ?? 0));
     drag = undefined;
+  }
+
+  function showAll(): void {
+    clearTimeout(click);
+    onZoom(undefined);
   }
 </script>
 
 <div role="img" aria-label={description} style:height="{height}px" bind:clientWidth={width}>
   <canvas
     {@attach draw}
-    onpointerdown={beginDrag}
+    onpointerdown={(event) => event.button === 0 && beginDrag(event)}
     onpointermove={({ offsetX }) => drag && (drag.to = offsetX)}
     onpointerup={endDrag}
-    ondblclick={() => onZoom(undefined)}
+    ondblclick={showAll}
   ></canvas>
   {#if drag}
     <span style:left="{Math.min(drag.from, drag.to)}px" style:width="{Math.abs(drag.to - drag.from)}px"></span>

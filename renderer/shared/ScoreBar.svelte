@@ -4,24 +4,27 @@
 
   interface Props {
     score: Estimate;
-    /** The value at the bar's end. */
+    /** The values at the bar's ends. */
+    least?: number;
     most?: number;
     write?: (value: number) => string;
     muted?: boolean;
   }
 
-  const { score, most = 1, write = percent, muted = false }: Props = $props();
-  const place = (value: number): string => `${(100 * value) / most}%`;
+  const { score, least = 0, most = 1, write = percent, muted = false }: Props = $props();
+  const place = (value: number): string => `${(100 * (value - least)) / (most - least)}%`;
+  const length = (from: number, to: number): string => `${(100 * Math.abs(to - from)) / (most - least)}%`;
 </script>
 
 <div class="row">
   <strong>{write(score.value)}</strong>
   <div class="track grow" aria-hidden="true">
-    <span class={['value', { muted }]} style:width={place(score.value)}></span>
-    <span class="range" style:left={place(score.low)} style:width={place(score.high - score.low)}></span>
+    <span class={['value', { muted }]} style:left={place(Math.min(0, score.value))} style:width={length(0, score.value)}
+    ></span>
+    <span class="range" style:left={place(score.low)} style:width={length(score.low, score.high)}></span>
   </div>
   <span class="quiet small bounds">
-    <span class="unseen">likely range </span>{write(score.low)}–{write(score.high)}
+    <span class="unseen">likely range </span>{write(score.low)}{score.low < 0 ? ' to ' : '–'}{write(score.high)}
   </span>
 </div>
 
