@@ -5,21 +5,26 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { python, realFolder, realGguf } from '../reference/peers.js';
 import { BIN, ROOT, whetstoneIn } from '../support/command.js';
-import { measure } from './measure.js';
+import { gigabytes, measure } from './measure.js';
+import { reinforcementBenchmarks } from './reinforcement.js';
 
 const LEAST_SECONDS = 120;
 const WORDS = 'time year way day man world life hand part child eye place work week case point number group'.split(' ');
 
 const { values: options } = parseArgs({
-  options: { sections: { type: 'string' }, only: { type: 'string', default: 'unshared,short,long' } },
+  options: {
+    sections: { type: 'string' },
+    only: { type: 'string', default: 'unshared,short,long,grpo' },
+    workspace: { type: 'string' },
+  },
 });
+const fromCaller = (...place) => path.resolve(process.env.INIT_CWD ?? '.', ...place);
 const scratch = mkdtempSync(path.join(tmpdir(), 'whetstone-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
-const whetstone = whetstoneIn(scratch);
+const whetstone = whetstoneIn(options.workspace ? fromCaller(options.workspace) : scratch);
 const model = await realGguf();
 await whetstone.json('doctor', '--device', 'cpu');
 
-const gigabytes = (bytes) => `${(bytes / 1e9).toFixed(2)} GB`;
 const off = (estimate, actual) => `${estimate >= actual ? '+' : ''}${Math.round(100 * (estimate / actual - 1))}%`;
 const turn = (role, content) => ({ role, content });
 
@@ -33,9 +38,14 @@ const unsharedRow = (length) => ({
   messages: [turn('system', words(8)), turn('user', words(length / 2 - 22)), turn('assistant', words(length))],
 });
 
+function dataFile(name, rows) {
+  const file = path.join(scratch, `${name}.jsonl`);
+  writeFileSync(file, rows.map((row) => JSON.stringify(row)).join('\n'));
+  return file;
+}
+
 async function ours({ rows, batch, epochs, maxLength }) {
-  const data = path.join(scratch, 'rows.jsonl');
-  writeFileSync(data, rows.map((row) => JSON.stringify(row)).join('\n'));
+  const data = dataFile('rows', rows);
   const settings = {
     model,
     data,
@@ -86,7 +96,7 @@ async function compare(title, given) {
 function shortRows() {
   const file = (name) =>
     options.sections
-      ? path.resolve(process.env.INIT_CWD ?? '.', options.sections, `sections-${name}.jsonl`)
+      ? fromCaller(options.sections, `sections-${name}.jsonl`)
       : path.join(ROOT, 'resources', 'samples', `tickets-${name}.csv`);
   const lines = readFileSync(file('train'), 'utf8').trim().split('\n');
   const pairs = options.sections
@@ -117,6 +127,7 @@ const BENCHMARKS = {
     console.log('One row of 8,192 tokens, half of them trained');
     await ours({ rows: [unsharedRow(8192)], batch: 1, epochs: 1, maxLength: 8192 });
   },
+  ...reinforcementBenchmarks({ whetstone, model, dataFile, words, shortRows }),
 };
 
 console.log(`SmolLM2-135M-Instruct, LoRA of rank 16, on ${availableParallelism()} threads of ${cpus()[0].model}`);

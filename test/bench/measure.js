@@ -4,6 +4,8 @@ import { start } from '../support/command.js';
 
 const SAMPLE_INTERVAL = 1000;
 
+export const gigabytes = (bytes) => `${(bytes / 1e9).toFixed(2)} GB`;
+
 /** The resident bytes of each process of a group. */
 async function residentSizes(group) {
   const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pgid=,rss=']);

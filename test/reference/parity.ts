@@ -39,6 +39,34 @@ export async function peftGradients(folder, file, adapter, batch) {
   return { loss, logits, gradients };
 }
 
+/** What TRL's own loss makes of our samples, under each of the settings. */
+export async function trlGradients(folder, file, adapter, samples, methods) {
+  const out = scratchFolder();
+  const rollouts = samples.map(({ tokens, mask, promptLength, advantage, old }) => {
+    const scores = [...old];
+    const written = [...mask.subarray(promptLength)];
+    return {
+      ...{
+        prompt: [...tokens.subarray(0, promptLength)],
+        reply: [...tokens.subarray(promptLength)],
+        advantage,
+        written,
+      },
+      old: written.map((own) => (own ? scores.shift() : 0)),
+    };
+  });
+  const losses = await askPeer('policy_gradients', {
+    folder,
+    adapter: await asPeftFolder(file, adapter),
+    rollouts,
+    methods,
+    out,
+  });
+  return Promise.all(
+    losses.map(async (loss, index) => ({ loss, gradients: await tensorsIn(path.join(out, `${index}.safetensors`)) })),
+  );
+}
+
 /** Printed, so that a run gives the figures for the docs. */
 export function record(what, value) {
   console.log(`${what}: ${value.toPrecision(value > 0.9 && value <= 1 ? 6 : 2)}`);

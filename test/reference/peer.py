@@ -1,4 +1,4 @@
-"""What transformers and PEFT make of our inputs. Reads a request on standard input and prints the answer."""
+"""What transformers, PEFT and TRL make of our inputs. Reads a request on standard input and prints the answer."""
 
 import json
 import sys
@@ -14,6 +14,11 @@ def load(folder, adapter=None):
     return PeftModel.from_pretrained(model, adapter, is_trainable=True) if adapter else model
 
 
+def gradients_of(model):
+    trained = [(name, parameter.grad) for name, parameter in model.named_parameters() if parameter.grad is not None]
+    return {name.replace(".default", ""): gradient for name, gradient in trained}
+
+
 def gradients(folder, adapter, batch, out):
     """Saves the first row's logits without the adapter, and with it the gradient of the mean loss."""
     model = load(folder, adapter)
@@ -27,11 +32,66 @@ def gradients(folder, adapter, batch, out):
         loss = model(input_ids=tokens, labels=labels).loss * sum(row["mask"]) / trained
         loss.backward()
         total += loss.item()
-    for name, parameter in model.named_parameters():
-        if parameter.requires_grad:
-            tensors[name.replace(".default", "")] = parameter.grad
-    save_file(tensors, out)
+    save_file({**tensors, **gradients_of(model)}, out)
     return {"loss": total}
+
+
+def policy_gradients(folder, adapter, rollouts, methods, out):
+    """Takes fixed rollouts through the loss of TRL's GRPO trainer, and saves each method's gradient."""
+    from datasets import Dataset
+    from trl import GRPOConfig, GRPOTrainer
+    from trl.trainer.utils import pad
+
+    def column(name, side="right"):
+        return pad([torch.tensor(rollout[name]) for rollout in rollouts], padding_side=side)
+
+    def present(name, side="right"):
+        return pad([torch.ones(len(rollout[name]), dtype=torch.long) for rollout in rollouts], padding_side=side)
+
+    inputs = {
+        "prompt_ids": column("prompt", "left"),
+        "prompt_mask": present("prompt", "left"),
+        "completion_ids": column("reply"),
+        "completion_mask": present("reply"),
+        "tool_mask": column("written"),
+        "old_per_token_logps": column("old"),
+        "advantages": torch.tensor([rollout["advantage"] for rollout in rollouts]),
+        "num_items_in_batch": column("written").sum(),
+    }
+    ids, mask = (torch.cat([inputs[f"prompt_{part}"], inputs[f"completion_{part}"]], 1) for part in ("ids", "mask"))
+    losses = []
+    for index, method in enumerate(methods):
+        model = load(folder, adapter)
+        settings = GRPOConfig(
+            output_dir=out,
+            use_cpu=True,
+            bf16=False,
+            gradient_checkpointing=False,
+            report_to=[],
+            loss_type={"sequence": "grpo", "token": "dapo", "constant": "dr_grpo"}[method["aggregation"]],
+            importance_sampling_level=method["ratio"],
+            epsilon=method["clipLow"],
+            epsilon_high=method["clipHigh"],
+            beta=method["kl"],
+            use_bias_correction_kl=False,
+            temperature=method["temperature"],
+            max_completion_length=method["maxNewTokens"],
+        )
+        trainer = GRPOTrainer(
+            model,
+            reward_funcs=lambda **_: [],
+            args=settings,
+            train_dataset=Dataset.from_list([{"prompt": "unused"}]),
+            processing_class=AutoTokenizer.from_pretrained(folder),
+        )
+        trainer.current_gradient_accumulation_steps = 1
+        with torch.no_grad(), model.disable_adapter():
+            reference = trainer._get_per_token_logps_and_entropies(model, ids, mask, column("reply").size(1))[0]
+        loss = trainer.compute_loss(model.train(), {**inputs, "ref_per_token_logps": reference})
+        loss.backward()
+        save_file(gradients_of(model), f"{out}/{index}.safetensors")
+        losses.append(loss.item())
+    return losses
 
 
 @torch.no_grad()
@@ -97,5 +157,5 @@ def adamw(parameters, gradients, rate, decay):
     return parameter.tolist()
 
 
-JOBS = {job.__name__: job for job in (gradients, confident_states, template_tokens, rendered_prompts, logit_error, answers, adamw)}
+JOBS = {job.__name__: job for job in (gradients, policy_gradients, confident_states, template_tokens, rendered_prompts, logit_error, answers, adamw)}
 print(json.dumps(JOBS[sys.argv[1]](**json.load(sys.stdin))))

@@ -15,3 +15,7 @@ export async function finished(job, onEvent = () => undefined) {
     await onEvent(value);
   }
 }
+
+/** All of a run's metrics that must not depend on how, or how fast, it came there. */
+export const withoutTimings = (metrics) =>
+  metrics.map((metric) => ({ ...metric, seconds: 0, secondsLeft: 0, memoryBytes: 0 }));

@@ -10,21 +10,24 @@ export type RlMethod = (typeof RL_METHODS)[number];
 
 export const isRl = (method: string | undefined): method is RlMethod => RL_METHODS.some((name) => name === method);
 
-/** A recipe file may also write the list as the command line does. */
-const listOf = <List extends z.ZodType<number[], number[]>>(list: List) =>
-  z.union([
-    list,
-    z
-      .union([z.string(), z.number()])
-      .transform((text) => String(text).split(',').map(parseFloat))
-      .pipe(list),
-  ]);
+const BAND = 'write auto, off, or two entropies with the lower first, as in 0.2,0.6';
+const PHASES = 'write rising lengths in tokens, as in 2000,8000';
 
-const isRising = (values: readonly number[]): boolean => values.every((value, at) => value > (values[at - 1] ?? -1));
+/** A rising list, which may also be written as the command line does. */
+function rising(list: z.ZodArray<z.ZodNumber>, advice: string) {
+  const isSound = (values: number[]): boolean =>
+    list.safeParse(values).success && values.every((value, at) => value > (values[at - 1] ?? -1));
+  return z
+    .union([z.array(z.number()), z.string(), z.number()], advice)
+    .transform((given) =>
+      String(given)
+        .split(',')
+        .map((part) => (part.trim() === '' ? NaN : Number(part))),
+    )
+    .refine(isSound, advice);
+}
 
-export const BandChoice = z.union([z.enum(['auto', 'off']), listOf(z.array(entropy).length(2).refine(isRising))], {
-  error: 'write auto, off, or two entropies with the lower first, as in 0.2,0.6',
-});
+export const BandChoice = z.union([z.enum(['auto', 'off']), rising(z.array(entropy).length(2), BAND)], BAND);
 export type BandChoice = z.infer<typeof BandChoice>;
 
 export const RlOptions = z.object({
@@ -59,11 +62,7 @@ export const RlOptions = z.object({
   sftSteps: whole.min(0).max(1e6).optional(),
   sftLr: z.number().min(0).optional(),
   /** The longest prompt of each phase, in tokens. */
-  phases: z
-    .union([listOf(z.array(whole.min(1)).min(1).max(16).refine(isRising))], {
-      error: 'write rising lengths in tokens, as in 2000,8000',
-    })
-    .optional(),
+  phases: rising(z.array(whole.min(1)).max(16), PHASES).optional(),
   /** The share of a later phase's prompts that are hard ones from earlier phases. */
   carry: z.number().min(0).max(0.9).optional(),
   difficultyBins: whole.min(0).max(32).optional(),

@@ -69,5 +69,15 @@ test('when no length fits, a smaller model is advised', () => {
 
 test('a resumed run keeps its plan while that fits', () => {
   const { plan } = fitRun(workload, rowsOf(512), room(8));
-  expect(fitRun(workload, rowsOf(512), room(64), plan).plan).toBe(plan);
+  expect(fitRun(workload, rowsOf(512), room(64), { preferred: plan }).plan).toBe(plan);
+});
+
+test("all replies to a prompt stay in one tree while that fits, and what is reserved is not the trainer's", () => {
+  const replies = [0, 1, 2, 3, 4, 5, 6, 7].map((reply) => ({
+    tokens: new Int32Array(4000).fill(reply, 2000),
+    mask: new Uint8Array(4000).fill(1, 2000),
+  }));
+  const branchesIn = (given) => fitRun(workload, [replies], given, { branchTokens: 16_000 }).plan.branchTokens ?? 0;
+  expect(branchesIn(room(16))).toBe(16_000);
+  expect(branchesIn({ ...room(64), limitBytes: 40e9, reservedBytes: 36e9 })).toBeLessThan(16_000);
 });
