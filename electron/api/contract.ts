@@ -54,7 +54,9 @@ export interface Overview {
   readonly version: string;
   readonly workspace: string;
   /** The bundled data, for each goal. */
-  readonly samples: Readonly<Record<NonNullable<Recipe['goal']>, Pick<Recipe, 'data' | 'heldOut' | 'system'>>>;
+  readonly samples: Readonly<
+    Record<NonNullable<Recipe['goal']>, Pick<Recipe, 'data' | 'heldOut' | 'system' | 'maxNewTokens'>>
+  >;
 }
 
 /** Long work: it yields events, and returns its result. */
