@@ -6,7 +6,14 @@
   const SPEAKERS = { system: 'Instruction', user: 'Reads', assistant: 'Writes', tool: 'Tool' };
   const SHOWN_CHARACTERS = 1200;
 
-  const { title, examples }: { title: string; examples: DataReport['examples'] } = $props();
+  interface Props {
+    title: string;
+    examples: DataReport['examples'];
+    /** The last reply is what the model's own is scored against. */
+    isScored?: boolean;
+  }
+
+  const { title, examples, isScored = false }: Props = $props();
 
   let wanted = $state(0);
   const index = $derived(Math.min(wanted, examples.length - 1));
@@ -47,7 +54,7 @@
       <dl class="well">
         {#each example.messages as { role, content, tool_calls: calls }, place (place)}
           {const text = $derived([content, ...(calls ?? []).map((call) => JSON.stringify(call.function))].join(' '))}
-          <dt class="quiet">{SPEAKERS[role]}</dt>
+          <dt class="quiet">{isScored && place === example.messages.length - 1 ? 'Answer' : SPEAKERS[role]}</dt>
           <dd class="verbatim">
             {#if role === 'assistant'}<mark>{shortened(text)}</mark>{:else}{shortened(text)}{/if}
           </dd>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Comparison } from '../../electron/api/contract.ts';
-  import { counted, fileName, percent } from '../shared/format.ts';
+  import Components from '../rewards/Components.svelte';
+  import { counted, figure, fileName, percent } from '../shared/format.ts';
   import { lab } from '../shared/lab.svelte.ts';
   import Paged from '../shared/Paged.svelte';
   import ScoreBar from '../shared/ScoreBar.svelte';
@@ -19,6 +20,11 @@
   const titles = $derived(models.map(({ model }) => fileName(lab.titleOf(model))));
   const passes = $derived(models[0]?.passAt?.map(({ k }) => `pass@${k}`) ?? []);
   const systems = $derived([...new Set(models.map(({ system }) => system))]);
+  const bounds = $derived(models.flatMap(({ interval }) => (interval ? [interval.low, interval.high] : [])));
+  /** A weighted sum, or the user's own function, need not give a share. */
+  const scale = $derived(
+    bounds.every((bound) => bound >= 0 && bound <= 1) ? {} : { most: Math.max(1, ...bounds), write: figure },
+  );
   let onlyDifferences = $state(false);
 
   const rows = $derived.by(() => {
@@ -42,11 +48,12 @@
       ...(models.length > 1 ? ['Against the first'] : []),
     ]}
   >
-    {#each models as { score, interval, passAt = [], loss, cutOff, difference }, index (index)}
+    {#each models as { score, interval, components, passAt = [], loss, cutOff, difference }, index (index)}
       <tr>
         <th scope="row" class="verbatim">{titles[index]}</th>
         <td class="bar">
-          {#if score !== null && interval}<ScoreBar score={{ value: score, ...interval }} />{:else}–{/if}
+          {#if score !== null && interval}<ScoreBar score={{ value: score, ...interval }} {...scale} />{:else}–{/if}
+          <Components {components} />
         </td>
         {#each passAt as pass (pass.k)}<td>{percent(pass.score)}</td>{/each}
         <td>{loss?.toFixed(3) ?? '–'}</td>
@@ -88,7 +95,10 @@
               <td class="verbatim">{prompt}</td>
               <td class="verbatim quiet">{reference}</td>
               {#each answers as answer, index (index)}
-                <td><ScoredText text={answer?.output ?? '–'} score={answer?.reward} cutOff={answer?.cutOff} /></td>
+                <td>
+                  <ScoredText text={answer?.output ?? '–'} score={answer?.reward} cutOff={answer?.cutOff} />
+                  {#if answer?.failure}<p class="bad small verbatim">{answer.failure}</p>{/if}
+                </td>
               {/each}
             </tr>
           {/each}

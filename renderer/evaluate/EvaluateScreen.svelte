@@ -4,6 +4,7 @@
   import X from '@lucide/svelte/icons/x';
   import DataFindings from '../data/DataFindings.svelte';
   import DataPicker from '../data/DataPicker.svelte';
+  import RewardBuilder from '../rewards/RewardBuilder.svelte';
   import EmptyState from '../shared/EmptyState.svelte';
   import Heading from '../shared/Heading.svelte';
   import JobStatus from '../shared/JobStatus.svelte';
@@ -16,7 +17,7 @@
 
   const MOST_MODELS = 4;
 
-  const { source, job, settings } = evaluation;
+  const { source, job, settings, reward } = evaluation;
   const choices = $derived(modelChoices(lab.library, lab.runs));
   const unused = $derived(choices.find(({ value }) => !evaluation.models.includes(value))?.value);
   $effect(() => {
@@ -74,12 +75,7 @@
           {/if}
         </div>
         <div class="stack">
-          <h2>Scoring</h2>
-          <select aria-label="What counts as right" bind:value={settings.reward}>
-            <option value="exact">The reply must be the answer</option>
-            <option value="contains">The reply must contain the answer</option>
-            <option value="f1">Credit for words in common (F1)</option>
-          </select>
+          <h2>Replies</h2>
           <div class="row">
             <label class="field grow">
               Rows<input type="number" min="1" placeholder="All" bind:value={settings.limit} />
@@ -104,9 +100,12 @@
           </label>
         </div>
       </fieldset>
+      <fieldset disabled={job.running}><RewardBuilder draft={reward} title="Scoring" /></fieldset>
       <JobStatus {job} />
       {#if !job.running}
-        <p class="end"><button class="primary" disabled={!source.check.result?.usable}>Score the models</button></p>
+        <p class="end">
+          <button class="primary" disabled={!source.check.result?.usable || !reward.reward}>Score the models</button>
+        </p>
       {/if}
     </form>
   {/if}

@@ -20,7 +20,9 @@
 
 <StepFrame
   title="Your examples"
-  text="Each row pairs what the model will read with what it should write."
+  text={wizard.goal === 'reward'
+    ? 'Each row pairs a question with its right answer. The model finds its own way there.'
+    : 'Each row pairs what the model will read with what it should write.'}
   ready={wizard.recipe !== undefined}
 >
   <div class="stack">
@@ -45,7 +47,7 @@
         {/if}
       {/if}
     </div>
-    <ExampleView title="How the rows were understood" examples={report.examples} />
+    <ExampleView title="How the rows were understood" examples={report.examples} isScored={wizard.isRl} />
   {/if}
 
   {#if source.request && !source.isText}

@@ -3,6 +3,7 @@
   import PenLine from '@lucide/svelte/icons/pen-line';
   import Play from '@lucide/svelte/icons/play';
   import Tags from '@lucide/svelte/icons/tags';
+  import Target from '@lucide/svelte/icons/target';
   import type { Goal, Library, Overview } from '../../electron/api/contract.ts';
   import { bytes, fileName } from '../shared/format.ts';
   import JobStatus from '../shared/JobStatus.svelte';
@@ -14,7 +15,7 @@
   import StepFrame from './StepFrame.svelte';
   import { wizard } from './wizard.svelte.ts';
 
-  const ICONS = { categories: Tags, fields: Braces, replies: PenLine };
+  const ICONS = { categories: Tags, fields: Braces, replies: PenLine, reward: Target };
 
   const { library, samples }: { library: Library; samples: Overview['samples'] } = $props();
 

@@ -28,7 +28,8 @@
   async function next(): Promise<void> {
     const { model } = wizard;
     if (model?.downloadBytes) await lab.download(model.key);
-    if (wizard.step === 'Model') wizard.step = wizard.furthest;
+    if (wizard.step !== 'Model') return;
+    wizard.step = wizard.isRl && wizard.furthest === 'Review' ? 'Reward' : wizard.furthest;
   }
 </script>
 

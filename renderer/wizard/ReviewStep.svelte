@@ -1,8 +1,7 @@
 <script lang="ts">
-  import { untrack } from 'svelte';
-  import type { DataReport, RecipeText, RunPlan } from '../../electron/api/contract.ts';
+  import type { DataReport, RecipeText } from '../../electron/api/contract.ts';
   import ExampleView from '../data/ExampleView.svelte';
-  import { api } from '../shared/connection.ts';
+  import { api, messageOf } from '../shared/connection.ts';
   import Figures from '../shared/Figures.svelte';
   import { bytes, count, duration, fileName } from '../shared/format.ts';
   import { Job } from '../shared/job.svelte.ts';
@@ -10,48 +9,62 @@
   import { lab } from '../shared/lab.svelte.ts';
   import Notice from '../shared/Notice.svelte';
   import RecipeView from '../shared/RecipeView.svelte';
+  import { onceSettled } from '../shared/settled.ts';
+  import Table from '../shared/Table.svelte';
   import ExpertSettings from './ExpertSettings.svelte';
   import { PRESETS, type Preset } from './presets.ts';
+  import type { Draft } from './settings.ts';
+  import SignalAdvice from './SignalAdvice.svelte';
   import StepFrame from './StepFrame.svelte';
-  import { wizard, type Draft } from './wizard.svelte.ts';
-
-  /** Lets a few quick changes pass before a model is loaded for them. */
-  const SETTLE_TIME = 400;
+  import { wizard } from './wizard.svelte.ts';
 
   const { recipe }: { recipe: Draft } = $props();
 
-  const [tokens, plan] = [new Job<DataReport>(), new Job<RunPlan>()];
+  const { planner, trial } = wizard;
+  const tokens = new Job<DataReport>();
   let text = $state.raw<RecipeText>();
+  let mistake = $state<string>();
   let checked = '';
   const written = $derived(JSON.stringify(recipe));
+  const plan = $derived(mistake ? undefined : planner.planOf(recipe));
+  const seeds = $derived(recipe.seeds ?? 1);
+  const showsMask = $derived(!wizard.isRl || !!recipe.sftSteps);
   const mustWait = $derived(lab.runs.some(({ status }) => status === 'running') && !wizard.launch.running);
 
-  async function assess(draft: Draft, isCurrent: () => boolean): Promise<void> {
-    text = await api.runs.describe(draft).catch(() => undefined);
+  async function assess(draft: Draft, signal?: AbortSignal): Promise<void> {
+    try {
+      [text, mistake] = [await api.runs.describe(draft, { signal }), undefined];
+    } catch (error) {
+      if (signal?.aborted) return;
+      [text, mistake] = [undefined, messageOf(error)];
+      return planner.cancel();
+    }
     const { model, system, thinking, maxLength, data } = draft;
     const request = { ...wizard.source.request, data, model, system, thinking, maxLength };
-    if (isCurrent() && (JSON.stringify(request) !== checked || !tokens.result)) {
+    if (showsMask && !signal?.aborted && (JSON.stringify(request) !== checked || !tokens.result)) {
       checked = JSON.stringify(request);
       await tokens.run('Tokenising', (call) => api.data.check(request, call));
     }
-    if (isCurrent()) await plan.run('Measuring this computer', (call) => api.runs.plan(draft, call));
+    if (!signal?.aborted) await planner.plan(draft);
   }
 
   $effect(() => {
     const draft = JSON.parse(written) as Draft;
     if (wizard.launch.running) return;
-    let current = true;
-    untrack(() => plan.reset());
-    const timer = setTimeout(() => void assess(draft, () => current), SETTLE_TIME);
+    const cancel = onceSettled((signal) => assess(draft, signal));
     return () => {
-      current = false;
-      clearTimeout(timer);
-      for (const job of [tokens, plan]) job.cancel();
+      cancel();
+      tokens.cancel();
     };
   });
 
+  trial.follow(
+    () => (wizard.launch.running ? undefined : wizard.sampled),
+    () => wizard.reward.reward,
+  );
+
   const figures = $derived.by(() => {
-    const { estimate, rows, heldOutRows, totalSteps } = plan.result ?? {};
+    const { estimate, rows, heldOutRows, totalSteps } = plan ?? {};
     return {
       Time: estimate && `about ${duration(estimate.seconds)}`,
       Memory: estimate && bytes(estimate.memoryBytes),
@@ -66,7 +79,7 @@
   title="Ready to train"
   text="{wizard.model?.title} will learn from {fileName(recipe.data)}."
   next={mustWait ? 'Add to the queue' : 'Start training'}
-  ready={!wizard.launch.running && !plan.error}
+  ready={!wizard.launch.running && !mistake && !planner.job.error}
   onNext={() => wizard.start()}
 >
   <fieldset class="columns" aria-label="Preset" disabled={wizard.launch.running}>
@@ -74,7 +87,9 @@
       <label class="choice">
         <input type="radio" name="preset" value={preset} bind:group={wizard.preset} />
         <span class="grow">
-          <strong>{PRESETS[preset].title}</strong><br /><span class="quiet">{PRESETS[preset].text}</span>
+          <strong>{PRESETS[preset].title}</strong><br /><span class="quiet">
+            {PRESETS[preset].text}{wizard.isRl ? `: ${PRESETS[preset].rlSteps} steps` : ''}
+          </span>
         </span>
       </label>
     {/each}
@@ -83,19 +98,41 @@
   <section class="card stack" aria-label="What it will take">
     <Figures {figures} />
     {#if tokens.running}<JobStatus job={tokens} cancellable={false} />{/if}
-    <JobStatus job={plan} cancellable={false}>
-      <button onclick={() => assess(recipe, () => true)}>Try again</button>
+    {#if mistake}<Notice tone="bad" text={mistake} />{/if}
+    <JobStatus job={planner.job} cancellable={false}>
+      <button onclick={() => assess(recipe)}>Try again</button>
     </JobStatus>
-    {#if plan.result}
+    {#if plan}
       <p class="quiet small">
-        Timed on {plan.result.device}{mustWait ? ' while another run trains, so it should be quicker' : ''}.
-        {#if plan.result.heldOutRows}Comparing it with its base afterwards takes a little more.{/if}
+        Timed on {plan.device}{mustWait ? ' while another run trains, so it should be quicker' : ''}.
+        {#if seeds > 1}The time is that of all {seeds} runs.{/if}
+        {#if plan.heldOutRows}Comparing it with its base afterwards takes a little more.{/if}
       </p>
     {/if}
-    {#each plan.result?.notices ?? [] as notice, index (index)}<Notice tone="warn" text={notice} />{/each}
+    {#each plan?.notices ?? [] as notice, index (index)}<Notice tone="warn" text={notice} />{/each}
   </section>
 
-  {#if tokens.result}<ExampleView title="What is trained" examples={tokens.result.examples} />{/if}
+  {#if plan?.phases && plan.phases.length > 1}
+    <Table label="Phases" head={['Phase', 'Steps', 'Rows']}>
+      {#each plan.phases as { label, firstStep, lastStep, rows } (firstStep)}
+        <tr><th scope="row">{label}</th><td>{count(firstStep)}–{count(lastStep)}</td><td>{count(rows)}</td></tr>
+      {/each}
+    </Table>
+  {/if}
+
+  {#if wizard.isRl}
+    {#if trial.signal && !trial.isStale}<SignalAdvice signal={trial.signal} {recipe} />{:else}<JobStatus
+        job={trial.job}
+        cancellable={false}
+      />{/if}
+  {/if}
+
+  {#if showsMask && tokens.result}
+    <ExampleView
+      title={wizard.isRl ? 'What the warm-up trains' : 'What is trained'}
+      examples={tokens.result.examples}
+    />
+  {/if}
 
   <details>
     <summary>Expert settings</summary>

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import Heading from '../shared/Heading.svelte';
-  import { STEPS, wizard } from './wizard.svelte.ts';
+  import { wizard } from './wizard.svelte.ts';
 
   interface Props {
     title: string;
@@ -16,7 +16,7 @@
   }
 
   const { title, text, next = 'Continue', ready = true, onNext, status, children }: Props = $props();
-  const [before, after] = $derived([-1, 1].map((offset) => STEPS[STEPS.indexOf(wizard.step) + offset]));
+  const [before, after] = $derived([-1, 1].map((offset) => wizard.stepAt(offset)));
 </script>
 
 <div class="page">

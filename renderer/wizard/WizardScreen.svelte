@@ -8,7 +8,8 @@
   import GoalStep from './GoalStep.svelte';
   import ModelStep from './ModelStep.svelte';
   import ReviewStep from './ReviewStep.svelte';
-  import { STEPS, wizard, type Step } from './wizard.svelte.ts';
+  import RewardStep from './RewardStep.svelte';
+  import { wizard, type Step } from './wizard.svelte.ts';
 
   const { library, samples }: { library: Library; samples: Overview['samples'] } = $props();
 
@@ -16,6 +17,10 @@
   $effect(() => {
     if (wizard.run && !run) wizard.restart();
   });
+
+  // A measurement outlives the move between the two steps that use it, and gives way to the run itself.
+  const usesPlan = $derived((wizard.step === 'Reward' || wizard.step === 'Review') && !wizard.launch.running);
+  $effect(() => (usesPlan ? () => wizard.planner.cancel() : undefined));
 
   function goTo(step: Step): void {
     if (step !== 'Train' && step !== 'Result') wizard.run = undefined;
@@ -25,14 +30,14 @@
   function isOpen(step: Step): boolean {
     if (step === 'Train') return run !== undefined;
     if (step === 'Result') return run?.status === 'completed';
-    return !wizard.launch.running && STEPS.indexOf(step) <= STEPS.indexOf(wizard.furthest);
+    return !wizard.launch.running && wizard.steps.indexOf(step) <= wizard.steps.indexOf(wizard.furthest);
   }
 </script>
 
 <nav class="row" aria-label="Steps">
   <ol class="row grow">
-    {#each STEPS as step, index (step)}
-      {const done = $derived(index < STEPS.indexOf(wizard.step))}
+    {#each wizard.steps as step, index (step)}
+      {const done = $derived(index < wizard.steps.indexOf(wizard.step))}
       <li class="row">
         <button
           class="plain"
@@ -66,6 +71,8 @@
   <GoalStep {library} {samples} />
 {:else if wizard.step === 'Model'}
   <ModelStep {library} />
+{:else if wizard.step === 'Reward' && wizard.recipe}
+  <RewardStep recipe={wizard.recipe} />
 {:else if wizard.step === 'Review' && wizard.recipe}
   <ReviewStep recipe={wizard.recipe} />
 {:else}

@@ -1,4 +1,5 @@
 import type { DataReport, Goal } from '../../electron/api/contract.ts';
+import { shapeOf, type AnswerShape } from '../rewards/suggestion.ts';
 import { count, listed } from '../shared/format.ts';
 
 export const GOALS: Readonly<Record<Goal, { title: string; text: string; example: readonly [string, string] }>> = {
@@ -12,29 +13,43 @@ export const GOALS: Readonly<Record<Goal, { title: string; text: string; example
     text: 'Turn free text into a record. Scored for each field.',
     example: ['Two lamps to Leeds', '{"quantity": "2", …}'],
   },
-  reward: {
-    title: 'Learn from right answers',
-    text: 'No worked solutions are needed: the model tries, and learns from a reward.',
-    example: ['What is 17 + 25?', '42'],
-  },
   replies: {
     title: 'Write replies',
     text: 'Answer in your voice. Judged side by side, without knowing which is which.',
     example: ['Do you fix punctures?', 'We do, usually while you…'],
+  },
+  reward: {
+    title: 'Find right answers',
+    text: 'It tries each question many times, and learns from the tries that score. No worked solutions needed.',
+    example: ['How many seats are left?', '… so that leaves 14'],
   },
 };
 
 const MOST_NAMED = 30;
 const FEW_EXAMPLES = 40;
 
+/** Each asks for what the suggested reward looks for. */
+const ASKED_FOR: Readonly<Record<Exclude<AnswerShape, 'json'>, string>> = {
+  number: 'Work it out, and end your reply with the number.',
+  letter: 'Reply with the letter of the right choice.',
+  word: 'Reply with the answer and nothing else.',
+  phrase: 'Answer in a few words.',
+  text: '',
+};
+
 /** Also tells the untuned model what is wanted, so that the comparison is fair. */
-export function suggestInstruction(goal: Goal, { answers, examples }: DataReport): string {
+export function suggestInstruction(goal: Goal, { answers, examples, usable }: DataReport): string {
   const [first] = examples;
   if (!first || 'text' in first || first.messages[0]?.role === 'system') return '';
-  if (goal === 'categories') {
-    const names = answers.commonest.map(({ text }) => text).sort();
-    const choice = answers.distinct <= MOST_NAMED ? `: ${listed(names, 'disjunction')}` : '';
-    return `Reply with the category of the text and nothing else${choice}.`;
+  const names = answers.commonest.map(({ text }) => text).sort();
+  const choice = answers.distinct <= MOST_NAMED ? `: ${listed(names, 'disjunction')}` : '';
+  if (goal === 'categories') return `Reply with the category of the text and nothing else${choice}.`;
+  if (goal === 'reward') {
+    const shape = shapeOf(answers);
+    if (shape === 'json') return `Reply with one JSON object that has the keys ${listed(answers.fields)}.`;
+    // A model cannot come upon the name of a category by chance.
+    const isSorting = shape === 'word' && answers.distinct <= usable / 3;
+    return isSorting ? `Reply with the answer and nothing else${choice}.` : ASKED_FOR[shape];
   }
   return goal === 'fields' && answers.fields.length > 0
     ? `Extract ${listed(answers.fields)} from the text. Reply with one JSON object that has those keys.`
@@ -52,7 +67,7 @@ export function doubtsAbout(goal: Goal, { answers, usable }: DataReport): string
     isSorting &&
       answers.distinct > Math.max(10, usable / 3) &&
       `There are ${count(answers.distinct)} different answers, which does not look like categories. Check the Answer column, or choose “Write replies”.`,
-    isSorting &&
+    (isSorting || goal === 'reward') &&
       commonest !== undefined &&
       commonest.count > 0.9 * usable &&
       `Nearly every answer is “${commonest.text}”, so the model may learn to say nothing else. Add examples of the others.`,

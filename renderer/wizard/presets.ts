@@ -1,7 +1,11 @@
+import type { AnswerShape } from '../rewards/suggestion.ts';
+
+/** `rlSteps` replace the epochs when the model learns from a reward. */
+// prettier-ignore
 export const PRESETS = {
-  quick: { title: 'Quick', text: 'A first look at whether it works', epochs: 1, leastSteps: 20, rank: 8 },
-  balanced: { title: 'Balanced', text: 'Right for most data', epochs: 2, leastSteps: 45, rank: 16 },
-  thorough: { title: 'Thorough', text: 'Longer, with more room to learn', epochs: 4, leastSteps: 100, rank: 32 },
+  quick: { title: 'Quick', text: 'A first look at whether it works', epochs: 1, leastSteps: 20, rlSteps: 20, rank: 8 },
+  balanced: { title: 'Balanced', text: 'Right for most data', epochs: 2, leastSteps: 45, rlSteps: 60, rank: 16 },
+  thorough: { title: 'Thorough', text: 'Longer, with more room to learn', epochs: 4, leastSteps: 100, rlSteps: 200, rank: 32 },
 } as const;
 
 export type Preset = keyof typeof PRESETS;
@@ -11,15 +15,38 @@ const MOST_EPOCHS = 10;
 /** About what is left once rows are held out for the result and for validation. */
 const TRAINED_SHARE = 0.75;
 
-/** Few rows need more passes, and small models a higher rate: 1e-3 at 135M, falling to the usual 2e-4 by 2B. */
+const SMALLEST_MODEL = 135e6;
+
+/** Small models need a higher rate: `most` at 135M, falling to the usual `least` by 2B. */
+const rateFor = (parameters: number, most: number, least: number, power: number): number =>
+  Number(Math.min(most, Math.max(least, most * (SMALLEST_MODEL / parameters) ** power)).toPrecision(1));
+
+export const sftRate = (parameters: number): number => rateFor(parameters, 1e-3, 2e-4, 0.6);
+
+/** Few rows need more passes. */
 export function settingsFor(preset: Preset, rows: number, parameters: number) {
   const { epochs, leastSteps, rank } = PRESETS[preset];
   const stepsPerEpoch = Math.ceil((TRAINED_SHARE * Math.max(1, rows)) / BATCH);
-  const rate = Math.min(1e-3, Math.max(2e-4, 1e-3 * (135e6 / parameters) ** 0.6));
   return {
     epochs: Math.min(MOST_EPOCHS, Math.max(epochs, Math.round(leastSteps / stepsPerEpoch))),
     batch: BATCH,
-    lr: Number(rate.toPrecision(1)),
+    lr: sftRate(parameters),
     rank,
   };
 }
+
+export function rlSettingsFor(preset: Preset, parameters: number) {
+  const { rlSteps, rank } = PRESETS[preset];
+  return {
+    method: 'grpo',
+    steps: rlSteps,
+    batch: BATCH,
+    group: 8,
+    lr: rateFor(parameters, 2e-4, 3e-5, 0.7),
+    rank,
+  } as const;
+}
+
+/** In tokens: twice the usual answer, at three characters each, and for a number room to work it out. */
+export const replyLengthFor = (shape: AnswerShape, meanCharacters: number): number =>
+  Math.max(shape === 'number' ? 256 : 32, 2 ** Math.ceil(Math.log2((2 * meanCharacters) / 3)));

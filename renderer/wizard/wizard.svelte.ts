@@ -1,16 +1,18 @@
-import type { Api, Goal, InputOf, Overview } from '../../electron/api/contract.ts';
+import type { Goal, Overview } from '../../electron/api/contract.ts';
 import { DataSource } from '../data/data-source.svelte.ts';
+import { RewardDraft } from '../rewards/reward-draft.svelte.ts';
+import { Trial } from '../rewards/trial.svelte.ts';
 import { Launch } from '../runs/launch.svelte.ts';
 import { api } from '../shared/connection.ts';
 import { lab } from '../shared/lab.svelte.ts';
 import { candidatesIn } from './candidates.ts';
 import { suggestInstruction } from './goals.ts';
-import { settingsFor, type Preset } from './presets.ts';
+import { Planner } from './planner.svelte.ts';
+import { replyLengthFor, rlSettingsFor, settingsFor, sftRate, type Preset } from './presets.ts';
+import type { Draft, Overrides } from './settings.ts';
 
-export const STEPS = ['Goal', 'Data', 'Model', 'Review', 'Train', 'Result'] as const;
+const STEPS = ['Goal', 'Data', 'Model', 'Reward', 'Review', 'Train', 'Result'] as const;
 export type Step = (typeof STEPS)[number];
-
-export type Draft = InputOf<Api['runs']['train']>;
 
 const SAMPLES_SHOWN = 3;
 
@@ -23,9 +25,16 @@ class Wizard {
   ownInstruction = $state<string>();
   modelKey = $state<string>();
   preset = $state<Preset>('balanced');
-  overrides = $state<Partial<Draft>>({});
+  overrides = $state.raw<Overrides>({});
+  readonly reward = new RewardDraft(this.source);
+  readonly planner = new Planner(this.source);
+  readonly trial = new Trial();
   run = $state<string>();
   readonly launch = new Launch();
+
+  /** Plain text has no answers to reward. */
+  readonly isRl = $derived(this.#goal === 'reward' && !this.source.isText);
+  readonly steps = $derived(STEPS.filter((step) => step !== 'Reward' || this.isRl));
 
   readonly instruction = $derived.by(() => {
     const report = this.source.check.result;
@@ -40,11 +49,14 @@ class Wizard {
 
   /** What the preset says, before the user's own settings. */
   readonly suggested = $derived.by((): Partial<Draft> => {
-    const { rank, ...settings } = settingsFor(
-      this.preset,
-      this.source.check.result?.usable ?? 0,
-      this.model?.parameters ?? 1e9,
-    );
+    const [report, parameters] = [this.source.check.result, this.model?.parameters ?? 1e9];
+    const { rank, ...settings } = this.isRl
+      ? {
+          ...rlSettingsFor(this.preset, parameters),
+          maxNewTokens: replyLengthFor(this.reward.shape ?? 'word', report?.answers.meanLength ?? 0),
+          ...(this.overrides.sftSteps && { sftLr: sftRate(parameters) }),
+        }
+      : settingsFor(this.preset, report?.usable ?? 0, parameters);
     return { ...settings, ...(!this.model?.hasAdapter && { rank }) };
   });
 
@@ -59,15 +71,21 @@ class Wizard {
           heldOutSheet: source.heldOutSheet,
           system: instruction.trim() || undefined,
           samples: SAMPLES_SHOWN,
+          ...(this.isRl && { reward: this.reward.reward }),
         };
     return { model: model.value, ...source.request, ...kind, ...this.suggested, ...this.overrides };
   });
+
+  /** What the model replied before training, once it has been asked under these settings. */
+  readonly sampled = $derived(this.recipe && this.isRl ? this.planner.repliesTo(this.recipe) : undefined);
 
   get goal(): Goal {
     return this.#goal;
   }
 
   set goal(goal: Goal) {
+    // The two kinds of training have different settings.
+    if ((goal === 'reward') !== (this.#goal === 'reward')) this.overrides = {};
     [this.#goal, this.source.asFields] = [goal, goal === 'fields'];
     void this.source.recheck();
   }
@@ -75,14 +93,24 @@ class Wizard {
   /** The last step that the choices so far allow. */
   get furthest(): Step {
     if (!this.recipe) return 'Data';
-    return this.model?.downloadBytes ? 'Model' : 'Review';
+    if (this.model?.downloadBytes) return 'Model';
+    return this.isRl && !this.reward.reward ? 'Reward' : 'Review';
+  }
+
+  /** The step so many after the present one. */
+  stepAt(offset: number): Step | undefined {
+    return this.steps[this.steps.indexOf(this.step) + offset];
+  }
+
+  override(settings: Overrides): void {
+    this.overrides = { ...this.overrides, ...settings };
   }
 
   restart(): void {
     this.launch.reset();
     this.source.close();
     [this.step, this.preset, this.overrides] = ['Goal', 'balanced', {}];
-    this.run = this.ownInstruction = undefined;
+    this.run = this.ownInstruction = this.reward.own = undefined;
   }
 
   async open(file: string): Promise<void> {
@@ -93,9 +121,9 @@ class Wizard {
     await this.source.open(file);
   }
 
-  async openSample({ data, heldOut, system }: Overview['samples'][Goal]): Promise<void> {
+  async openSample({ data, heldOut, system, ...settings }: Overview['samples'][Goal]): Promise<void> {
     await this.open(data);
-    this.ownInstruction = system;
+    [this.ownInstruction, this.overrides, this.reward.own] = [system, settings, undefined];
     if (heldOut) await this.source.holdOut(heldOut);
   }
 

@@ -312,6 +312,81 @@ test('several models are scored on one file, with pass@k and the rows where they
   await look('evaluated');
 });
 
+test('a reward is built and tried on sampled replies, and with no signal a warm-up is offered', async () => {
+  await menu('new');
+  await page.getByRole('radio', { name: /Find right answers/ }).check();
+  await look('rl-goal');
+  await press('Continue');
+  await user.drop(
+    dataFile(Array.from({ length: 48 }, (_, n) => ({ ...COLOURS[n % 4], prompt: `${n} ${COLOURS[n % 4].prompt}` }))),
+  );
+  await page.getByLabel('Instruction').fill('Hue?');
+  await press('Continue');
+  await page.getByRole('radio', { name: /^tiny/ }).check();
+  await press('Continue');
+  await see('Suggested because the answers are a word or two');
+  await see('The model would learn almost nothing');
+  await see('of the replies were cut off');
+  await look('rl-no-signal');
+  const group = page.getByRole('article');
+  const replies = () => group.locator('tbody .reply').allTextContents();
+  const sampled = await replies();
+
+  await press('Add a check');
+  const second = page.getByRole('group', { name: 'Check 2' });
+  await second.getByLabel('What counts').selectOption('Matches a pattern');
+  await second.getByLabel('Pattern').fill('(a');
+  await see('This is no regular expression');
+  expect(await page.getByRole('button', { name: 'Continue' }).isDisabled()).toBe(true);
+  await second.getByLabel('What counts').selectOption('Your own JavaScript');
+  await second.getByLabel('Weight').fill('0.5');
+  await look('rl-builder');
+  await page.getByLabel('A reply of your own').fill(`It is ${await group.locator('header strong').textContent()}`);
+  await see('Earns 0.25');
+  await second.getByLabel('JavaScript', { exact: true }).fill('function reward() { throw new Error("no luck"); }');
+  await see(/^Line \d+: .*no luck/);
+  await second
+    .getByLabel('JavaScript', { exact: true })
+    .fill('function reward({ answer }) { return answer.length % 2; }');
+  await see('There is something to learn from');
+  expect(await replies()).toEqual(sampled);
+  await user.scrollToEnd();
+  await look('rl-tried');
+
+  await press('Back to the suggestion');
+  await press('Add a warm-up');
+  await see(/A warm-up of \d+ steps comes first/);
+});
+
+test("reinforcement learning runs from the wizard after its warm-up, and the gate's chart is drawn", async () => {
+  await press('Continue');
+  await page.getByText('Expert settings').click();
+  await set('Entropy band', '0.6,0.2');
+  await see(/“Entropy band” .*lower first/);
+  const settings = {
+    'Entropy band': '0.2,0.6',
+    Steps: 6,
+    'Longest reply': 8,
+    'Warm-up rate': 0.01,
+    'Warm-up steps': 40,
+  };
+  for (const [label, value] of Object.entries(settings)) await set(label, value);
+  await look('rl-expert');
+  await page.getByRole('group', { name: 'Phases' }).getByRole('cell', { name: '41–46' }).waitFor(PATIENCE);
+  await see('What the warm-up trains');
+  await page.getByRole('heading', { level: 1 }).scrollIntoViewIfNeeded();
+  await look('rl-review');
+  await press('Start training');
+  await page.getByRole('heading', { name: 'Side by side' }).waitFor(PATIENCE);
+  await look('rl-result');
+  await press('Train');
+  await page.getByRole('region', { name: 'Entropy gate' }).getByRole('img').first().waitFor(PATIENCE);
+  await look('rl-trained');
+  const { metrics } = await whetstone.json('runs', 'show', (await latestRun()).run);
+  expect(metrics.filter(({ gate }) => gate !== undefined).map(({ step }) => step)).toEqual([41, 42, 43, 44, 45, 46]);
+  expect(metrics.at(-1).reward).toBeGreaterThan(0);
+});
+
 test('a run started in a terminal shows live in the window', async () => {
   const running = whetstone.start(
     'train',
