@@ -42,7 +42,7 @@
 
   <div class="list">
     {#each form.of as term, index (index)}
-      {const name = $derived(`${'of' in term ? 'Group' : 'Check'} ${inner ? `${inner.place}.` : ''}${index + 1}`)}
+      {const name = $derived(`${'of' in term ? 'Combination' : 'Check'} ${inner ? `${inner.place}.` : ''}${index + 1}`)}
       {const replace = (changed: typeof term) => setTerms(form.of.with(index, changed))}
       {#snippet controls()}
         {#if !('of' in term) && checksIn(form).length > 1}
@@ -89,7 +89,7 @@
   {#if form.of.length < MOST_TERMS}
     <div class="row wrap">
       <button type="button" onclick={() => add(checkForm('format'))}>
-        <Plus />{inner ? 'Add to this group' : 'Add a check'}
+        <Plus />{inner ? 'Add to these' : 'Add a check'}
       </button>
       {#if !inner}
         <button
@@ -97,7 +97,7 @@
           title="Checks that count as one, such as a rule or else a judge"
           onclick={() => add(groupForm('max', checkForm('contains'), checkForm('judge')))}
         >
-          <Plus />Add a group
+          <Plus />Add a combination
         </button>
       {/if}
     </div>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Reward, ShownGroup } from '../../electron/api/contract.ts';
   import GroupView from '../runs/GroupView.svelte';
+  import TokenLegend from '../runs/TokenLegend.svelte';
   import { figure } from '../shared/format.ts';
   import OwnReply from './OwnReply.svelte';
 
@@ -30,6 +31,7 @@
 
 {#if group}
   <GroupView {group} trained={false} />
+  <TokenLegend />
   <OwnReply {group} {reward} />
 {/if}
 

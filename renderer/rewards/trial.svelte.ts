@@ -37,7 +37,6 @@ export class Trial {
     const scores = await this.job.run('Scoring', (call) =>
       api.rewards.try({ reward, attempts: attemptsIn(groups) }, call),
     );
-    if (this.job.error) this.#last = undefined;
     if (!scores) return;
     try {
       this.#last = {

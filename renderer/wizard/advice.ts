@@ -23,7 +23,7 @@ function failureIn({ groups }: Signal): Advice | undefined {
 
 function verdictOn({ verdict, groups, sftSteps: offered }: Signal, sftSteps: number | undefined): Advice {
   const varied = `${count(groups.filter(({ flat }) => !flat).length)} of ${counted(groups.length, 'question')}`;
-  const learns = `The model learns only where some of its replies earn more than others, and they do for ${varied}.`;
+  const learns = `It learns where some of its replies earn more than others, which is so for ${varied}.`;
   if (verdict === 'good') return { tone: 'good', title: 'There is something to learn from', text: learns };
   if (verdict === 'solved') {
     const text = 'Nearly every reply earns the full reward. Use harder questions, or a stricter reward.';

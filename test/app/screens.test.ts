@@ -329,7 +329,7 @@ test('a reward is built and tried on sampled replies, and with no signal a warm-
   await see('of the replies were cut off');
   await look('rl-no-signal');
   const group = page.getByRole('article');
-  const replies = () => group.locator('tbody .reply').allTextContents();
+  const replies = async () => (await group.locator('tbody .reply').allTextContents()).sort();
   const sampled = await replies();
 
   await press('Add a check');
