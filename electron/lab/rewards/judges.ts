@@ -33,6 +33,26 @@ export function localJudge(engine: LlamaEngine): Judge {
   };
 }
 
+/** Each with a right answer in other words, and a wrong one. */
+const TRIAL = [
+  { question: 'How many came?', reference: '3', right: 'Three people.', wrong: 'Nine people.' },
+  { question: 'What did he buy?', reference: 'a sofa', right: 'A couch.', wrong: 'A lamp.' },
+  { question: 'Who called?', reference: 'her mother', right: 'Her mum did.', wrong: 'The bank did.' },
+  { question: 'How is the room?', reference: 'large', right: 'It is big.', wrong: 'It is tiny.' },
+];
+
+/** A model that is too small gives its verdicts as readily as any, so it is tried on answers whose worth is known. */
+export async function doubtAbout(judge: Judge, name: string, signal: AbortSignal): Promise<string | undefined> {
+  let [missed, passed] = [0, 0];
+  for (const { right, wrong, ...row } of TRIAL) {
+    signal.throwIfAborted();
+    missed += Number(!(await judge({ ...row, answer: right })));
+    passed += Number(await judge({ ...row, answer: wrong }));
+  }
+  if (missed + passed <= 1) return undefined;
+  return `On easy questions, the judge ${name} refused ${missed} of ${TRIAL.length} right answers and accepted ${passed} of ${TRIAL.length} wrong ones; choose a larger model.`;
+}
+
 /** The second is for a server whose model thinks although it is asked not to. */
 const VERDICT_TOKENS = { plain: 8, afterReasoning: 4096 };
 

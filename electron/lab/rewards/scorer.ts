@@ -5,9 +5,10 @@ import { ServerModel } from '../chat/server-model.ts';
 import type { Compute } from '../devices/compute.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { JobQueue } from '../jobs/queue.ts';
+import type { ResolvedModel } from '../models/resolve.ts';
 import { isCheckFailure } from './check-failure.ts';
 import { checkerFor, type Checker } from './checks.ts';
-import { localJudge, remoteJudge, type Judge } from './judges.ts';
+import { doubtAbout, localJudge, remoteJudge, type Judge } from './judges.ts';
 import { partReader } from './parts.ts';
 import { weightsKey, type SettledReward } from './settle.ts';
 import type { Attempt, Score } from './spec.ts';
@@ -116,14 +117,21 @@ export async function openScorer(settled: SettledReward, compute: Compute, conte
   const close = async (): Promise<void> => {
     for (const engine of engines.values()) await engine[Symbol.asyncDispose]();
   };
+  const load = async (model: ResolvedModel): Promise<LlamaEngine> => {
+    const { LlamaEngine } = await import('../chat/llama-engine.ts');
+    const engine = await LlamaEngine.open(model, compute, context);
+    engines.set(weightsKey(model), engine);
+    context.report({ kind: 'progress', label: 'Trying the judge' });
+    const message = await doubtAbout(localJudge(engine), model.name, context.signal);
+    if (message) context.report({ kind: 'notice', message });
+    return engine;
+  };
   try {
     const judges = new Map<string, Judge>();
     for (const { check, model } of settled.judges) {
       if ('url' in model) judges.set(check, remoteJudge(new ServerModel(model, { thinking: 'off' })));
       else {
-        const { LlamaEngine } = await import('../chat/llama-engine.ts');
-        const engine = engines.get(weightsKey(model)) ?? (await LlamaEngine.open(model, compute, context));
-        engines.set(weightsKey(model), engine);
+        const engine = engines.get(weightsKey(model)) ?? (await load(model));
         judges.set(check, localJudge(engine));
       }
     }

@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { LlamaEngine } from '../../../../electron/lab/chat/llama-engine.ts';
+import { doubtAbout } from '../../../../electron/lab/rewards/judges.ts';
 import { judgeBytes } from '../../../../electron/lab/rewards/settle.ts';
 import { delta, mockServer, refuse, stream } from '../../../support/mock-server.ts';
 import { tinyGguf } from '../../../support/tiny-models.ts';
@@ -88,4 +89,10 @@ test("the likeliest token is the model's own choice, whatever was asked before",
   expect(new Set(forwards).size).toBeGreaterThan(1);
   expect((await inTurn(prompts.toReversed())).toReversed()).toEqual(forwards);
   expect(await inTurn(prompts.map((pieces) => [pieces.flat()]))).toEqual(forwards);
+});
+
+test('a judge that agrees with everything is named as too small, and one that can tell is not', async () => {
+  const { signal } = new AbortController();
+  expect(await doubtAbout(async () => true, 'tiny', signal)).toMatch(/tiny refused 0 of 4 .* accepted 4 of 4/);
+  expect(await doubtAbout(async ({ answer }) => /Three|couch|mum|big/.test(answer), 'able', signal)).toBeUndefined();
 });

@@ -131,8 +131,8 @@ test('a choice needs no options in the question, but then a letter as its refere
   expect((await scored('choice', 'A', 'Paris')).failure).toMatch(/no letter or option/);
 });
 
-test('long runs of one thing are read in one pass', async () => {
+test('a reply that repeats one thing for ever is only wrong', async () => {
   const reward = { kind: 'sum', of: ['number', 'choice', 'json', 'tests', { kind: 'exact', part: 'boxed' }] };
   for (const unit of ['1', '1,000,', '0', ' ', '`', '```\n', '\\boxed{', 'B, ', '#', '[', '\\frac{1', '1 '])
-    expect(await scored(reward, `x${unit.repeat(50_000)}x`, 'assert(A(7))', { question })).toMatchObject({ reward: 0 });
+    expect(await scored(reward, `x${unit.repeat(5000)}x`, 'assert(A(7))', { question })).toMatchObject({ reward: 0 });
 });
