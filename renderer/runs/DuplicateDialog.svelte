@@ -1,33 +1,35 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { Recipe, RunDetails } from '../../electron/api/contract.ts';
+  import type { RunDetails } from '../../electron/api/contract.ts';
   import { api } from '../shared/connection.ts';
   import Dialog from '../shared/Dialog.svelte';
   import { count, listed } from '../shared/format.ts';
   import JobStatus from '../shared/JobStatus.svelte';
-  import { learnsFromReward } from '../shared/methods.ts';
   import { navigation } from '../shared/navigation.svelte.ts';
-  import { CHANGEABLE, changesIn, flagOf, settingText } from './changes.ts';
+  import type { Overrides } from '../wizard/settings.ts';
+  import { changeableIn, changesIn, flagOf, settingText } from './changes.ts';
   import { Launch } from './launch.svelte.ts';
 
-  const MOST_SEEDS = 10;
+  /** Their fields are there from the start. */
+  const USUAL = ['method', 'steps', 'epochs', 'lr', 'entropyBand'];
 
   interface Props {
     details: RunDetails;
     /** What is filled in at first. */
-    change?: Partial<Recipe>;
+    change?: Overrides;
     onClose: () => void;
   }
 
   const { details, change = {}, onClose }: Props = $props();
-  const { run, recipe, checkpoints } = $derived(details);
+  const { run, checkpoints } = $derived(details);
+  const recipe: Overrides = $derived(details.recipe);
 
-  const settings = $derived(CHANGEABLE.filter(({ rl }) => !rl || learnsFromReward(recipe.method)));
+  const settings = $derived(changeableIn(recipe));
   const fields: Record<string, string> = $state(
     untrack(() =>
       Object.fromEntries(
         settings
-          .filter(({ key, usual }) => (usual && key !== (recipe.steps ? 'epochs' : 'steps')) || key in change)
+          .filter(({ key }) => USUAL.includes(key) || key in change)
           .map(({ key }) => [key, settingText(change[key] ?? recipe[key])]),
       ),
     ),
@@ -75,16 +77,21 @@
       </select>
     </label>
     <div class="list">
-      {#each settings.filter(({ key }) => key in fields) as { key, label, choices } (key)}
+      {#each settings.filter(({ key }) => key in fields) as { key, label, help, choices } (key)}
+        {const was = $derived(settingText(recipe[key]))}
+        {const control = $derived({ id: `change-${key}`, 'aria-describedby': `change-${key}-help` })}
         <div class={['row', { changed: key in changes }]}>
-          <label class="grow" for="change-{key}">{label}</label>
-          {#if key in changes}<span class="quiet small">was {settingText(recipe[key]) || 'not set'}</span>{/if}
+          <div class="grow">
+            <label for="change-{key}">{label}</label>
+            <p class="quiet small" id="change-{key}-help">{help}</p>
+          </div>
+          {#if key in changes}<span class="small was">was {was || 'not set'}</span>{/if}
           {#if choices}
-            <select id="change-{key}" bind:value={fields[key]}>
+            <select {...control} bind:value={fields[key]}>
               {#each choices as choice (choice)}<option>{choice}</option>{/each}
             </select>
           {:else}
-            <input id="change-{key}" placeholder={settingText(recipe[key]) || 'Not set'} bind:value={fields[key]} />
+            <input {...control} placeholder={was || 'Not set'} bind:value={fields[key]} />
           {/if}
         </div>
       {/each}
@@ -98,9 +105,9 @@
       </div>
     </div>
     <div class="row">
-      <label for="seeds">Seeds</label>
-      <span class="quiet small grow">Repeats show how much is luck.</span>
-      <input id="seeds" type="number" required min="1" max={MOST_SEEDS} bind:value={seeds} />
+      <label for="repeats">Repeats</label>
+      <span class="quiet small grow">Each with another seed, to tell a gain from luck.</span>
+      <input id="repeats" type="number" required min="1" bind:value={seeds} />
     </div>
     <label class="row">
       Name <input class="wide grow" maxlength="200" placeholder={suggestedName} bind:value={name} />
@@ -120,6 +127,11 @@
 
   .list > div {
     padding: 6px 10px;
+  }
+
+  .was {
+    max-width: 110px;
+    overflow-wrap: anywhere;
   }
 
   .changed {

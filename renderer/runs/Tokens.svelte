@@ -1,37 +1,38 @@
 <script lang="ts">
   import type { ShownReply } from '../../electron/api/contract.ts';
   import { count } from '../shared/format.ts';
-  import { tintOf } from './replies.ts';
+  import { tintOf, visibleTokens } from './replies.ts';
 
   /** Of a long reply, only how it begins and how it answers are drawn until the user asks. */
   const ENDS = 40;
 
   const { pieces, entropies }: Pick<ShownReply, 'pieces' | 'entropies'> = $props();
 
+  const all = $derived(visibleTokens({ pieces, entropies }));
   let opened = $state.raw<readonly string[]>();
-  const isWhole = $derived(opened === pieces || pieces.length <= 3 * ENDS);
+  const isWhole = $derived(opened === pieces || all.length <= 3 * ENDS);
 </script>
 
 {#snippet tokens(from: number, to: number)}
-  {#each pieces.slice(from, to) as piece, index (index)}
-    {const entropy = $derived(entropies[from + index] ?? undefined)}
+  {#each all.slice(from, to) as { text, entropy }, index (index)}
     <span
-      data-tint={entropy === undefined ? 'read' : tintOf(entropy)}
-      data-hint={entropy === undefined ? 'Read, not written' : `Entropy ${entropy.toFixed(2)}`}
+      class={{ break: /^\s*\n/.test(text) }}
+      data-tint={entropy === null ? 'read' : tintOf(entropy)}
+      data-hint={entropy === null ? 'Read, not written' : `Entropy ${entropy.toFixed(2)}`}
     >
-      {piece}
+      {text}
     </span>
   {/each}
 {/snippet}
 
 {#if isWhole}
-  {@render tokens(0, pieces.length)}
+  {@render tokens(0, all.length)}
 {:else}
   {@render tokens(0, ENDS)}
   <button type="button" class="link" onclick={() => (opened = pieces)}>
-    … {count(pieces.length - 2 * ENDS)} more tokens …
+    … {count(all.length - 2 * ENDS)} more tokens …
   </button>
-  {@render tokens(pieces.length - ENDS, pieces.length)}
+  {@render tokens(all.length - ENDS, all.length)}
 {/if}
 
 <style>
@@ -61,6 +62,11 @@
     color: var(--quiet);
     font-style: italic;
     text-decoration: underline dotted;
+  }
+
+  /* A line break has no width to tint. */
+  .break::before {
+    content: '↵' / '';
   }
 
   span:hover {

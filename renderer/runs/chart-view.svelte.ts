@@ -57,10 +57,10 @@ export class ChartView {
   }
 
   get boundaries(): Boundary[] {
-    const { phases = [] } = this.feed.outline;
-    return phases.length > 1
-      ? phases.map(({ label, firstStep }) => ({ at: firstStep > 1 ? firstStep - 0.5 : 0, label }))
-      : [];
+    const { phases = [], duplicateOf } = this.feed.outline;
+    const starts = phases.map(({ label, firstStep }) => ({ at: firstStep > 1 ? firstStep - 0.5 : 0, label }));
+    const fork = duplicateOf?.split('@')[1];
+    return [...(starts.length > 1 ? starts : []), ...(fork ? [{ at: Number(fork), label: 'Duplicated here' }] : [])];
   }
 
   zoomTo(wanted: Span | undefined): void {

@@ -60,7 +60,7 @@ export class Overlays {
 
   constructor(own: RunFeed) {
     this.#own = own;
-    const original = untrack(() => own.details?.duplicateOf?.replace(/@.*/, ''));
+    const original = untrack(() => own.outline.duplicateOf?.split('@')[0]);
     if (original) this.#chosen = [original];
 
     const visited: Record<string, string> = {};

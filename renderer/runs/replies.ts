@@ -38,6 +38,22 @@ export const TINT_STEPS = [0.1, 0.5, 1, 2, 4] as const;
 
 export const tintOf = (entropy: number): number => TINT_STEPS.filter((least) => entropy >= least).length;
 
+export interface Token {
+  readonly text: string;
+  readonly entropy: number | null;
+}
+
+/** Tokens that are only part of a character have no text, so the character takes the highest entropy among them. */
+export function visibleTokens({ pieces, entropies }: Pick<ShownReply, 'pieces' | 'entropies'>): Token[] {
+  let highest: number | null = null;
+  return pieces.flatMap((text, index) => {
+    const own = entropies[index] ?? null;
+    const entropy = own === null ? null : Math.max(own, highest ?? 0);
+    highest = text ? null : entropy;
+    return text ? [{ text, entropy }] : [];
+  });
+}
+
 export type Filter = Fate | 'failed' | 'all';
 
 /** Only the replies that pass, and only the groups that have one. */

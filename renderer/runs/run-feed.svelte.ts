@@ -2,7 +2,7 @@ import type { RunDetails, RunUpdate } from '../../electron/api/contract.ts';
 import { api, messageOf } from '../shared/connection.ts';
 import { History } from './history.ts';
 
-type Outline = Pick<RunDetails, 'startingLoss' | 'startingScore' | 'phases' | 'bandChanges'>;
+type Outline = Pick<RunDetails, 'startingLoss' | 'startingScore' | 'phases' | 'bandChanges' | 'duplicateOf'>;
 
 const isBusy = ({ atWork, status }: RunDetails): boolean => atWork && status !== 'queued';
 
@@ -58,8 +58,8 @@ export class RunFeed {
 
   #take({ details, metrics, fromStart }: RunUpdate): void {
     this.details = details;
-    const { startingLoss, startingScore, phases, bandChanges } = details;
-    const outline = { startingLoss, startingScore, phases, bandChanges };
+    const { startingLoss, startingScore, phases, bandChanges, duplicateOf } = details;
+    const outline = { startingLoss, startingScore, phases, bandChanges, duplicateOf };
     if (JSON.stringify(outline) !== JSON.stringify(this.outline)) this.outline = outline;
     if (!fromStart && metrics.length === 0) return;
     const history = fromStart ? new History() : this.history;

@@ -1,4 +1,4 @@
-// The dashboard of reinforcement learning, on a tiny random model that is rewarded for the letter e.
+// The dashboard of reinforcement learning, on a tiny random model that is rewarded for writing a letter.
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import { whetstoneIn } from '../support/command.js';
 import { dataFile, louderHead } from '../support/lessons.ts';
@@ -20,19 +20,21 @@ const recipe = {
   reward: {
     kind: 'sum',
     of: [
-      { kind: 'regex', pattern: 'e', name: 'letter' },
-      { kind: 'length', max: 12, unit: 'characters', name: 'short', weight: -0.5 },
+      { kind: 'regex', pattern: '[a-z]', name: 'letter' },
+      { kind: 'length', max: 2, unit: 'characters', name: 'short', weight: -0.5 },
     ],
   },
   // Far below a random model's entropy, so the gate closes at once.
   entropyBand: [0.01, 0.02],
   sftSteps: 2,
   sftLr: 1e-5,
-  steps: 1000,
+  steps: 1e5,
   batch: 2,
-  group: 4,
+  group: 6,
   maxNewTokens: 3,
   holdOut: 0.1,
+  validation: 0.1,
+  validateEvery: 10,
 };
 
 const whetstone = whetstoneIn(scratchFolder());
@@ -60,6 +62,7 @@ test('the gate’s chart says when it was closed, and a band that is moved durin
   await gate.getByLabel('Top of the band').fill('13');
   await press('Move the band');
   await expect.poll(gateInWords, PATIENCE).toContain('band is 12 to 13');
+  await see('Most replies are cut off');
   await press('Stop');
   await expectStatus('Complete');
 
@@ -85,9 +88,10 @@ test('the gate’s chart says when it was closed, and a band that is moved durin
 
 test('a click on a chart opens that step’s replies, with what the gate dropped and each token’s entropy', async () => {
   await gate.getByRole('img').click({ position: { x: 5, y: 100 } });
-  await rollouts.getByRole('heading', { name: 'Step 3', exact: true }).waitFor(PATIENCE);
+  await expect.poll(() => rollouts.getByRole('button', { name: 'Earlier step' }).isDisabled(), PATIENCE).toBe(true);
+  await see('The gate was closed at this step');
   expect([await rollouts.getByText(MARKUP).count(), await rollouts.locator('img').count()]).toEqual([2, 0]);
-  const token = rollouts.locator('td [data-hint]').first();
+  const token = rollouts.locator('td [data-hint]').getByText(/[a-z]/).first();
   await token.hover();
   expect(await token.evaluate((span) => getComputedStyle(span, '::after').content)).toMatch(/Entropy \d+\.\d\d/);
   await look('rl-rollouts');
@@ -108,13 +112,15 @@ test('the result of a reward is a number, not a share', async () => {
 });
 
 test('a duplicate with two seeds is drawn as a series over the original, with their paired difference', async () => {
-  await press('Duplicate and change');
+  await page.getByRole('radio', { name: 'Training' }).check();
+  await page.getByText('Most replies are cut off').locator('../..').getByRole('button', { name: 'Try that' }).click();
+  expect(await dialog.getByLabel('Longest reply').inputValue()).toBe('6');
   await dialog.getByLabel('Steps', { exact: true }).fill('2.5');
   await press('Start the run', dialog);
   expect(await dialog.getByRole('alert').textContent(PATIENCE)).toContain('whole number');
   await dialog.getByLabel('Steps', { exact: true }).fill('4');
   await dialog.getByLabel('Entropy band').fill('off');
-  await dialog.getByLabel('Seeds').fill('2');
+  await dialog.getByLabel('Repeats').fill('2');
   await dialog.getByLabel('Name').fill('Ungated');
   await look('rl-duplicate');
   await press('Start 2 runs', dialog);

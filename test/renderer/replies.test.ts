@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { folded, tintOf } from '../../renderer/runs/replies.ts';
+import { folded, tintOf, visibleTokens } from '../../renderer/runs/replies.ts';
 
 const reply = (pieces, reward, more = {}) => ({
   text: pieces.join(''),
@@ -44,4 +44,12 @@ test('folding loses no reply, and never hides a different fate or failure', () =
 
 test('a token that the model was sure of has no tint, and the tint deepens with entropy', () => {
   expect([0, 0.09, 0.1, 0.7, 1, 3.9, 12].map(tintOf)).toEqual([0, 0, 1, 2, 3, 4, 5]);
+});
+
+test('a character of several tokens shows the most unsure of them', () => {
+  expect(visibleTokens({ pieces: ['', '', '猫', '!', '<result>'], entropies: [3, 0, 0.1, 0.2, null] })).toEqual([
+    { text: '猫', entropy: 3 },
+    { text: '!', entropy: 0.2 },
+    { text: '<result>', entropy: null },
+  ]);
 });
