@@ -63,12 +63,12 @@
   }
 </script>
 
-<Dialog title="Duplicate and change" onClose={close} onSubmit={start}>
+<Dialog title="Duplicate and change" wide onClose={close} onSubmit={start}>
   <p class="quiet">
     The copy has the same data, split, order and seed, so whatever differs comes from your change. It is drawn over the
     original.
   </p>
-  <fieldset class="stack" disabled={launch.running}>
+  <fieldset class="stack" disabled={launch.running} oninput={() => launch.reset()}>
     <label class="row">
       <span class="grow">Start from</span>
       <select bind:value={from}>
@@ -127,6 +127,14 @@
 
   .list > div {
     padding: 6px 10px;
+  }
+
+  label {
+    font-weight: 500;
+  }
+
+  label > :is(input, select) {
+    font-weight: 400;
   }
 
   .was {

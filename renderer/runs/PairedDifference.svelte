@@ -31,9 +31,9 @@
     return () => controller.abort();
   });
 
-  const change = (value: number): string => `${value > 0 ? '+' : ''}${figure(value)}`;
+  const change = (value: number): string => `${value > 0 ? '+' : ''}${value.toFixed(3)}`;
   const scoreOf = ({ members, mean, low, high }: RunComparison['sides'][number]): string =>
-    members.length > 1 ? `${figure(mean)} (${figure(low)} to ${figure(high)})` : figure(mean);
+    members.length > 1 ? `${mean.toFixed(3)} (${figure(low)} to ${figure(high)})` : mean.toFixed(3);
   const seedsOf = ({ members }: RunComparison['sides'][number]): string =>
     members.length > 1 ? `, ${counted(members.length, 'seed')}` : '';
 </script>

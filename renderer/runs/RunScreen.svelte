@@ -43,7 +43,9 @@
       <div class="row wrap">
         <p class="grow quiet">
           <span role="status" aria-label="Status of the run"><StatusBadge status={details.status} /></span>
-          · {[details.base.name, details.device].filter(Boolean).join(' · ')}
+          · {[details.base.name, details.series && `seed ${details.recipe.seed}`, details.device]
+            .filter(Boolean)
+            .join(' · ')}
         </p>
         {#if complete && !withoutTabs}
           <Segments

@@ -42,7 +42,7 @@
           <tr class={{ repeat: index > 0 }}>
             <th scope="row">
               <button class="link verbatim" onclick={() => navigation.go('runs', run)}>{name}</button>
-              {#if index === 0 && series.length > 1}<span class="badge">{series.length} seeds</span>{/if}
+              {#if series.length > 1}<span class="badge">{index + 1} of {series.length} seeds</span>{/if}
             </th>
             <td><StatusBadge {status} /></td>
             <td class="quiet">{method?.toUpperCase()}</td>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Table from '../shared/Table.svelte';
   import { flagOf, settingText } from './changes.ts';
+  import { describeBand } from './gate.ts';
   import type { Side } from './overlays.svelte.ts';
 
   const { sides }: { sides: readonly Side[] } = $props();
@@ -8,10 +9,15 @@
   const runs = $derived(sides.filter(({ feed }) => feed.details));
   const settings = $derived(
     runs.map(({ feed, members }) => {
-      const texts = new Map(
-        Object.entries(feed.details?.recipe ?? {}).map(([key, value]) => [key, settingText(value)]),
-      );
-      return texts.set('seed', members.map(({ details }) => details?.recipe.seed).join(', '));
+      const { recipe, bandChanges } = feed.details ?? {};
+      const texts = new Map(Object.entries(recipe ?? {}).map(([key, value]) => [key, settingText(value)]));
+      if (bandChanges)
+        texts.set(
+          'bandMoved',
+          bandChanges.map(({ step, band }) => `${describeBand(band)} from step ${step}`).join('; '),
+        );
+      const seeds = members.map(({ details }) => details?.recipe.seed).join(', ');
+      return texts.set('seed', seeds).set('splitSeed', String(recipe?.splitSeed ?? recipe?.seed));
     }),
   );
   const differing = $derived(

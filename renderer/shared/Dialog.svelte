@@ -3,6 +3,7 @@
 
   interface Props {
     title: string;
+    wide?: boolean;
     onClose: () => void;
     /** Return was pressed, or a button that is not `type="button"`. */
     onSubmit: () => void;
@@ -10,7 +11,7 @@
     buttons: Snippet;
   }
 
-  const { title, onClose, onSubmit, children, buttons }: Props = $props();
+  const { title, wide = false, onClose, onSubmit, children, buttons }: Props = $props();
 
   function show(dialog: HTMLDialogElement) {
     const opener = document.activeElement;
@@ -24,7 +25,7 @@
   }
 </script>
 
-<dialog {@attach show} aria-label={title} onclose={onClose}>
+<dialog {@attach show} class={{ wide }} aria-label={title} onclose={onClose}>
   <form class="stack" onsubmit={submit}>
     <h2>{title}</h2>
     {@render children()}
@@ -41,6 +42,10 @@
     background: var(--page);
     color: inherit;
     box-shadow: 0 18px 60px #00000040;
+  }
+
+  .wide {
+    width: 740px;
   }
 
   dialog::backdrop {

@@ -23,8 +23,8 @@
     ></span>
     <span class="range" style:left={place(score.low)} style:width={length(score.low, score.high)}></span>
   </div>
-  <span class="quiet small bounds">
-    <span class="unseen">likely range </span>{write(score.low)}{score.low < 0 ? ' to ' : '–'}{write(score.high)}
+  <span class={['quiet', 'small', 'bounds', { signed: least < 0 }]}>
+    <span class="unseen">likely range </span>{write(score.low)}{least < 0 ? ' to ' : '–'}{write(score.high)}
   </span>
 </div>
 
@@ -65,5 +65,9 @@
     min-width: 72px;
     text-align: right;
     white-space: nowrap;
+  }
+
+  .signed {
+    min-width: 96px;
   }
 </style>
