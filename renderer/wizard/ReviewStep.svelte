@@ -98,10 +98,7 @@
   <section class="card stack" aria-label="What it will take">
     <Figures {figures} />
     {#if tokens.running}<JobStatus job={tokens} cancellable={false} />{/if}
-    {#if mistake}<Notice tone="bad" text={mistake} />{/if}
-    <JobStatus job={planner.job} cancellable={false}>
-      <button onclick={() => assess(recipe)}>Try again</button>
-    </JobStatus>
+    {#if planner.job.running}<JobStatus job={planner.job} cancellable={false} />{/if}
     {#if plan}
       <p class="quiet small">
         Timed on {plan.device}{mustWait ? ' while another run trains, so it should be quicker' : ''}.
@@ -143,5 +140,12 @@
     {#if text}<RecipeView recipe={text} />{/if}
   </details>
 
-  {#snippet status()}<JobStatus job={wizard.launch} />{/snippet}
+  {#snippet status()}
+    {#if mistake}
+      <Notice tone="bad" text={mistake} />
+    {:else if planner.job.error}
+      <JobStatus job={planner.job}><button onclick={() => assess(recipe)}>Try again</button></JobStatus>
+    {/if}
+    <JobStatus job={wizard.launch} />
+  {/snippet}
 </StepFrame>

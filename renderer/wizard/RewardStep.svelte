@@ -36,7 +36,9 @@
     <div class="row wrap">
       <h2 id="tried" class="grow">Tried on replies from {wizard.model?.title}</h2>
       {#if trial.signal && trial.isStale}
-        <p class="quiet small">{draft.reward && !trial.job.error ? 'Scoring them again…' : 'These scores are from before the change.'}</p>
+        <p class="quiet small">
+          {draft.reward && !trial.job.error ? 'Scoring them again…' : 'These scores are from before the change.'}
+        </p>
       {/if}
     </div>
     {#if trial.signal}

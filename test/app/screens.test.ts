@@ -24,7 +24,7 @@ afterAll(async () => {
 });
 
 async function set(label, value) {
-  await page.getByLabel(label, { exact: true }).fill(String(value));
+  await page.getByLabel(label, { exact: true }).and(page.locator('input')).fill(String(value));
   await page.keyboard.press('Tab');
 }
 
