@@ -3,6 +3,7 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import { untrack } from 'svelte';
   import { count } from '../shared/format.ts';
+  import { watchView } from '../shared/in-view.ts';
   import Notice from '../shared/Notice.svelte';
   import Paged from '../shared/Paged.svelte';
   import GroupView from './GroupView.svelte';
@@ -10,6 +11,8 @@
   import { RolloutFeed } from './rollout-feed.svelte.ts';
   import TokenLegend from './TokenLegend.svelte';
 
+  /** In tokens. Of longer replies, fewer groups are drawn at first. */
+  const SHORT_REPLY = 20;
   const FILTERS: readonly (readonly [Filter, string])[] = [
     ['all', 'All replies'],
     ...Object.entries(FATES).map(([fate, { title }]) => [fate as Fate, title] as const),
@@ -38,7 +41,8 @@
   });
 
   const place = $derived(steps.indexOf(chosen !== undefined && steps.includes(chosen) ? chosen : (shown?.step ?? 0)));
-  const groups = $derived(filtered(shown?.groups ?? [], filter));
+  const groups = $derived(filtered(shown?.groups ?? [], filter).sort((a, b) => Number(a.flat) - Number(b.flat)));
+  const areLong = $derived(groups.some(({ replies }) => replies.some(({ pieces }) => pieces.length > SHORT_REPLY)));
   const countOf = (one: Filter): number => filtered(shown?.groups ?? [], one).flatMap(({ replies }) => replies).length;
 
   export function open(step: number): void {
@@ -46,15 +50,9 @@
     heading?.scrollIntoView({ block: 'start' });
     heading?.focus();
   }
-
-  function watchView(section: HTMLElement) {
-    const observer = new IntersectionObserver((entries) => (isInView = entries.at(-1)?.isIntersecting ?? false));
-    observer.observe(section);
-    return () => observer.disconnect();
-  }
 </script>
 
-<section class={['stack', { shown }]} aria-labelledby="rollouts" {@attach watchView}>
+<section class={['stack', { shown }]} aria-labelledby="rollouts" {@attach watchView((seen) => (isInView = seen))}>
   <div class="stack tight">
     <h2 id="rollouts" tabindex="-1" bind:this={heading}>Rollouts</h2>
     <p class="quiet small">
@@ -124,7 +122,7 @@
       />
     {/if}
     <TokenLegend />
-    <Paged items={groups} page={4}>
+    <Paged items={groups} page={areLong ? 4 : 16}>
       {#snippet children(some)}
         {#each some as group, index (index)}<GroupView {group} />{:else}<p class="quiet">
             This step has no such replies.

@@ -12,6 +12,7 @@
   import { MediaQuery } from 'svelte/reactivity';
   import { datasetsOf, marksPlugin, type Drawing, type Marks } from './chart-drawing.ts';
   import type { Span } from './curves.ts';
+  import { watchView } from './in-view.ts';
 
   interface Props {
     drawing: Drawing;
@@ -31,6 +32,7 @@
   const dark = new MediaQuery('(prefers-color-scheme: dark)');
   let chart: Chart<'line'> | undefined;
   let width = $state(0);
+  let isInView = $state(true);
   let drag = $state<{ from: number; to: number }>();
   let click: ReturnType<typeof setTimeout> | undefined;
 
@@ -39,6 +41,8 @@
     const plugins = [marksPlugin(() => marks)];
     const drawn = (chart = new Chart<'line'>(canvas, { type: 'line', data: { datasets: [] }, plugins }));
     $effect(() => {
+      // Drawing takes processor time from the run.
+      if (!isInView) return;
       // Read here, so that the colours are read again when the theme changes.
       canvas.style.colorScheme = dark.current ? 'dark' : 'light';
       const style = getComputedStyle(canvas);
@@ -125,7 +129,13 @@
   }
 </script>
 
-<div role="img" aria-label={description} style:height="{height}px" bind:clientWidth={width}>
+<div
+  role="img"
+  aria-label={description}
+  style:height="{height}px"
+  bind:clientWidth={width}
+  {@attach watchView((seen) => (isInView = seen))}
+>
   <canvas
     {@attach draw}
     onpointerdown={(event) => event.button === 0 && beginDrag(event)}

@@ -1,0 +1,6 @@
+/** An attachment that tells when its element is scrolled into sight, and out of it. */
+export const watchView = (tell: (isInView: boolean) => void) => (element: Element) => {
+  const observer = new IntersectionObserver((entries) => tell(entries.at(-1)?.isIntersecting ?? true));
+  observer.observe(element);
+  return () => observer.disconnect();
+};
