@@ -57,7 +57,7 @@
     fromZero={fromZero && !view.zoom}
     write={measure.write}
     description={description ?? view.describe(measure)}
-    onZoom={(wanted) => view.zoomTo(wanted)}
+    onZoom={(wanted: Span | undefined) => view.zoomTo(wanted)}
     onPick={view.onPick}
   />
   {@render children?.()}

@@ -38,7 +38,7 @@
   <Findings {details} />
 </div>
 
-<Charts {feed} {details} onPick={(step) => browser?.open(step)} />
+<Charts {feed} {details} onPick={(step: number) => browser?.open(step)} />
 
 {#if details.samples}<SampleAnswers samples={details.samples} />{/if}
 

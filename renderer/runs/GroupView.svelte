@@ -4,7 +4,7 @@
   import type { ShownGroup, ShownReply } from '../../electron/api/contract.ts';
   import { counted, figure, signed } from '../shared/format.ts';
   import Paged from '../shared/Paged.svelte';
-  import { FATES, folded } from './replies.ts';
+  import { FATES, folded, type Folded } from './replies.ts';
   import Tokens from './Tokens.svelte';
 
   interface Props {
@@ -38,7 +38,7 @@
       </p>{/if}
   </header>
   <Paged items={replies} page={16}>
-    {#snippet children(shown)}
+    {#snippet children(shown: Folded[])}
       <table>
         <thead>
           <tr>

@@ -24,7 +24,9 @@
     outcome = undefined;
     if (isPending && ended < 2) return;
     const controller = new AbortController();
-    const show = (next: RunComparison | string): void => void (controller.signal.aborted || (outcome = next));
+    const show = (next: RunComparison | string): void => {
+      if (!controller.signal.aborted) outcome = next;
+    };
     api.runs
       .compare({ runs: [before, after] }, { signal: controller.signal })
       .then(show, (error: unknown) => show(messageOf(error)));

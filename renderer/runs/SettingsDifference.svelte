@@ -10,14 +10,13 @@
   const settings = $derived(
     runs.map(({ feed, members }) => {
       const { recipe, bandChanges } = feed.details ?? {};
-      const texts = new Map(Object.entries(recipe ?? {}).map(([key, value]) => [key, settingText(value)]));
-      if (bandChanges)
-        texts.set(
-          'bandMoved',
-          bandChanges.map(({ step, band }) => `${describeBand(band)} from step ${step}`).join('; '),
-        );
-      const seeds = members.map(({ details }) => details?.recipe.seed).join(', ');
-      return texts.set('seed', seeds).set('splitSeed', String(recipe?.splitSeed ?? recipe?.seed));
+      const moves = bandChanges?.map(({ step, band }) => `${describeBand(band)} from step ${step}`);
+      return new Map([
+        ...Object.entries(recipe ?? {}).map(([key, value]) => [key, settingText(value)] as const),
+        ['seed', members.map(({ details }) => details?.recipe.seed).join(', ')],
+        ['splitSeed', String(recipe?.splitSeed ?? recipe?.seed)],
+        ['bandMoved', moves?.join('; ') ?? '–'],
+      ]);
     }),
   );
   const differing = $derived(

@@ -68,7 +68,7 @@ export interface Spread {
 /** At each step, over the curves that have it. */
 export function spreadOf(curves: readonly Curve[]): Spread {
   const [x, mean, low, high]: [number[], number[], number[], number[]] = [[], [], [], []];
-  const readers = curves.map((curve) => ({ ...curve, at: 0 }));
+  const readers = curves.map((curve) => ({ x: curve.x, y: curve.y, at: 0 }));
   for (;;) {
     let step = Infinity;
     for (const reader of readers) step = Math.min(step, reader.x[reader.at] ?? Infinity);
