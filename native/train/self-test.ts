@@ -1,3 +1,5 @@
+import type { Call } from '../generate/call.ts';
+import { generate } from '../generate/generate.ts';
 import { Device, listDevices } from '../ggml/device.ts';
 import type { Weights } from '../ggml/gguf-reader.ts';
 import type { Runtime } from '../ggml/runtime.ts';
@@ -43,7 +45,7 @@ const CASES: readonly { config: ModelConfig; plan: ExecutionPlan }[] = [
     config: { ...SIZES, architecture: 'qwen3', headSize: 128 },
     plan: { ...TILES, chunkTokens: 512, keepBytes: 2 ** 30, transposedCopies: true },
   },
-  // The batch has 129 nodes, so here the last goes through alone against stored keys, as a decoding step does.
+  // The batch has 129 nodes, so here the last goes through alone, and meets the kernels for single tokens.
   {
     config: { ...SIZES, architecture: 'llama', headSize: 64 },
     plan: { ...TILES, chunkTokens: 64, keepBytes: 0, transposedCopies: false },
@@ -61,17 +63,34 @@ function testBatch(): Sequence[] {
   });
 }
 
-async function gradientOn(device: Device, weights: Weights, plan: ExecutionPlan) {
-  using model = new Model(device, weights, plan);
-  using trainer = new Trainer(model, randomAdapter(model.config, 16, 0.02), plan);
+async function gradientOf(trainer: Trainer) {
   const objective = likelihood(testBatch());
   const scores: Float64Array[] = [];
   const weigh: Objective['weigh'] = (sequence, row) => objective.weigh(sequence, (scores[sequence] = row));
   return { ...(await trainer.gradient({ ...objective, weigh })), scores: scores.flatMap((row) => [...row]) };
 }
 
+function sampleOn(network: Model, { live }: Trainer, plan: ExecutionPlan): Promise<Call[]> {
+  const prompt = at(testBatch(), 0).tokens.subarray(0, 9);
+  const requests = [0, 1].map((seed) => ({ prompt, maxNewTokens: 3, random: seededRandom(seed), steer: () => [] }));
+  const policy = { network, adapter: live, plan: { ...plan, cacheTokens: 64 } };
+  return generate(policy, requests, { temperature: 1, topP: 1 });
+}
+
+async function withTrainer<Result>(
+  device: Device,
+  weights: Weights,
+  plan: ExecutionPlan,
+  use: (trainer: Trainer, model: Model) => Promise<Result>,
+): Promise<Result> {
+  using model = new Model(device, weights, plan);
+  using trainer = new Trainer(model, randomAdapter(model.config, 16, 0.02), plan);
+  return await use(trainer, model);
+}
+
 /**
- * Takes a training step's gradient on a small random model, on the device and on the CPU. When the device is the
+ * Takes a training step's gradient on a small random model, on the device and on the CPU, which also scores what the
+ * device samples. When the device is the
  * CPU, this compares its shortcuts with the operations that a GPU would run.
  */
 export async function selfTest(runtime: Runtime, tested: Device): Promise<SelfTestResult> {
@@ -82,8 +101,14 @@ export async function selfTest(runtime: Runtime, tested: Device): Promise<SelfTe
     const weights = randomWeights(runtime.ggml, config, {
       typeOf: (name) => (/_[qv]\.|down/.test(name) ? 'q4_k' : 'q8_0'),
     });
-    const expected = await gradientOn(reference, weights, plan);
-    const actual = await gradientOn(tested, weights, plan);
+    const actual = await withTrainer(tested, weights, plan, async (trainer, model) => {
+      const [result, calls] = [await gradientOf(trainer), await sampleOn(model, trainer, plan)];
+      return { ...result, calls, scores: [...result.scores, ...calls.flatMap((call) => call.logProbabilities)] };
+    });
+    const expected = await withTrainer(reference, weights, plan, async (trainer) => {
+      const [result, scored] = [await gradientOf(trainer), await trainer.logProbabilities(actual.calls)];
+      return { ...result, scores: [...result.scores, ...scored.flatMap((row) => [...row])] };
+    });
     worst.lossError = Math.max(worst.lossError, Math.abs(actual.loss / expected.loss - 1));
     const tokenErrors = actual.scores.map((score, index) => Math.abs(score - at(expected.scores, index)));
     worst.tokenError = Math.max(worst.tokenError, ...tokenErrors);

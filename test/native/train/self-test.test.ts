@@ -23,6 +23,10 @@ test.each([
     'its softmax is too sharp',
     (ggml) => ({ softMax: (context, x, mask, factor) => ggml.softMax(context, x, mask, 1.3 * factor, 0) }),
   ],
+  [
+    'it reads the wrong part of a distribution, which only sampling does',
+    (ggml) => ({ download: (tensor, into, _, size) => ggml.download(tensor, into, 0, size) }),
+  ],
 ])('a device fails when %s', async (_, fault) => {
   using faulty = new Device({ ...runtime, ggml: { ...runtime.ggml, ...fault(runtime.ggml) } }, cpu);
   expect(await selfTest(runtime, faulty)).toMatchObject({ passed: false });
