@@ -22,6 +22,7 @@ export const withRlOptions = (command: Command): Command =>
     .option('--temperature <number>', 'default 1', number)
     .option('--top-p <share>', 'samples only among the likeliest tokens (default 1)', number)
     .option('--entropy-band <band>', 'LOW,HIGH, auto (the default) or off: above HIGH only better replies are trained')
+    .option('--ramp-steps <count>', 'over which the rate rises, up to half of the run (default 10)', number)
     .option('--sft-steps <count>', 'a warm-up on the reference answers, before the other steps (default 0)', number)
     .option('--sft-lr <rate>', "the warm-up's learning rate (default 2e-4)", number)
     .option('--phases <lengths>', "each phase's longest prompt in tokens, as in 2000,8000")

@@ -68,7 +68,15 @@ export function reinforcementBenchmarks({ whetstone, model, dataFile, words, sho
       const { rows, test } = shortRows();
       const scoring = { data: test, 'max-new-tokens': 8 };
       const shuffled = dataFile('shuffled', withShuffledAnswers(rows));
-      const warmUp = await train({ model, data: shuffled, steps: 12, batch: 6, lr: 1e-3, validation: 0 });
+      const warmUp = await train({
+        model,
+        data: shuffled,
+        steps: 12,
+        batch: 6,
+        lr: 1e-3,
+        schedule: 'constant',
+        validation: 0,
+      });
       console.log(
         `After a warm-up on shuffled labels, held-out accuracy is ${percent(await scoreOf({ model: warmUp.run, ...scoring }))}`,
       );
@@ -76,7 +84,7 @@ export function reinforcementBenchmarks({ whetstone, model, dataFile, words, sho
         const settings = { model: warmUp.run, data: dataFile('labels', rows), method, name: `Labels by ${method}` };
         const { run, metrics, seconds } = await train({
           ...settings,
-          steps: 30,
+          steps: method === 'grpo' ? 40 : 20,
           lr: method === 'grpo' ? 2e-4 : 1e-4,
           validation: 0,
           'max-new-tokens': 4,

@@ -24,6 +24,8 @@ const GRPO = {
   lr: 3e-5,
   schedule: 'constant',
   warmup: 0,
+  // Adam's first steps follow single batches at full size, which can collapse a weak model onto one answer.
+  rampSteps: 10,
   // A reward often stays level for a long while before it rises.
   patience: 0,
   reward: 'exact',

@@ -49,10 +49,10 @@ export interface Course {
   validate(): Promise<Validation>;
 }
 
-type Pacing = Pick<FullRecipe, 'lr' | 'warmup' | 'schedule' | 'weightDecay' | 'clip'>;
+type Pacing = Pick<FullRecipe, 'lr' | 'warmup' | 'rampSteps' | 'schedule' | 'weightDecay' | 'clip'>;
 
 export function stepSettings(recipe: Pacing, step: number, totalSteps: number): StepSettings {
-  const warmupSteps = Math.floor(recipe.warmup * totalSteps);
+  const warmupSteps = Math.floor(Math.max(recipe.warmup * totalSteps, Math.min(recipe.rampSteps ?? 0, totalSteps / 2)));
   return {
     learningRate: learningRateAt(step, { peak: recipe.lr, totalSteps, warmupSteps, decay: recipe.schedule }),
     weightDecay: recipe.weightDecay,

@@ -33,6 +33,9 @@ describe('a run by a reward', async () => {
 
   test('earns more and more, and keeps the checkpoint with the best held-out score', () => {
     expect(rewardOver(metrics.slice(-3))).toBeGreaterThan(rewardOver(metrics.slice(0, 3)) + 0.4);
+    expect([0, 7, 8].map((index) => metrics[index].learningRate / recipe.lr)).toEqual(
+      [1 / 9, 8 / 9, 1].map((share) => expect.closeTo(share)),
+    );
     expect(report.best).toEqual({ step: 16, score: 1 });
     expect(Math.max(...metrics.map(({ samplerGap = 0 }) => samplerGap))).toBeLessThan(1e-3);
   });

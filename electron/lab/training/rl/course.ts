@@ -78,7 +78,11 @@ export class RlCourse implements Course {
     const { sftSteps } = recipe;
     const step = done + 1;
     if (step <= sftSteps) {
-      const settings = stepSettings({ ...recipe, lr: recipe.sftLr, schedule: 'linear', warmup: 0 }, step, sftSteps);
+      const settings = stepSettings(
+        { ...recipe, lr: recipe.sftLr, schedule: 'linear', warmup: 0, rampSteps: 0 },
+        step,
+        sftSteps,
+      );
       return { measures: { ...(await supervisedStep(trainer, syllabus.warmUp.at(step), settings, signal)), phase: 0 } };
     }
     if (!before) trainer.restartOptimiser();

@@ -38,6 +38,8 @@ export const RlOptions = z.object({
   thinkingBudget: whole.min(0).optional(),
   temperature: z.number().min(0.05).max(5).optional(),
   topP: z.number().min(0.05).max(1).optional(),
+  /** Over which the learning rate rises, unless `warmup` asks for more. */
+  rampSteps: whole.min(0).optional(),
   entropyBand: BandChoice.optional(),
   aggregation: z.enum(['token', 'sequence', 'constant']).optional(),
   /** Whose spread divides an advantage. */
