@@ -18,8 +18,9 @@ function parseYaml(text: string, where: string): unknown {
   const document = parseDocument(text, { logLevel: 'error' });
   const [error] = document.errors;
   if (error) {
+    const reason = error.message.replace(/ at line \d[^]*/, '').slice(0, 100);
     throw new UsageError(
-      `${where} is not valid YAML or JSON at line ${error.linePos?.[0].line ?? 1}; write it as in {kind: number, part: boxed}.`,
+      `${where} is not valid YAML or JSON at line ${error.linePos?.[0].line ?? 1} (${reason}); write it as in {kind: number, part: boxed}.`,
     );
   }
   try {

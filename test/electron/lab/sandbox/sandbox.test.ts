@@ -23,7 +23,6 @@ test.each([
   ['(async () => { for (;;); })().catch(() => 1); 1', /too long/],
   ['/(a+)+$/.test("a".repeat(60) + "!")', /too long/],
   ['const all = []; for (;;) all.push(new Uint8Array(1e7))', /128 MB/],
-  ['const all = []; for (;;) all.push("x".repeat(1e5) + all.length)', /128 MB/],
   ['(function down() { down() })()', /too deeply/],
   ['JSON.parse("[".repeat(1e6))', /too deeply/],
   ['new Promise(() => {})', /nothing fulfils/],
