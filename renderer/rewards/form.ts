@@ -65,7 +65,8 @@ function patternMistake(pattern: string): string | undefined {
   // As in the service, either mode will do.
   const [unicode, plain] = ['u', ''].map((mode) => {
     try {
-      return void new RegExp(pattern, mode);
+      new RegExp(pattern, mode);
+      return undefined;
     } catch (error) {
       return String(error).replace(/.*: /s, '').toLowerCase();
     }

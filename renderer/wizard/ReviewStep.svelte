@@ -87,9 +87,9 @@
       <label class="choice">
         <input type="radio" name="preset" value={preset} bind:group={wizard.preset} />
         <span class="grow">
-          <strong>{PRESETS[preset].title}</strong><br /><span class="quiet">
-            {PRESETS[preset].text}{wizard.isRl ? `: ${PRESETS[preset].rlSteps} steps` : ''}
-          </span>
+          <strong>{PRESETS[preset].title}</strong>
+          {#if wizard.isRl}· {PRESETS[preset].rlSteps} steps{/if}<br />
+          <span class="quiet">{PRESETS[preset].text}</span>
         </span>
       </label>
     {/each}

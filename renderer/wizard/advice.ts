@@ -21,7 +21,7 @@ function failureIn({ groups }: Signal): Advice | undefined {
   return failures[0] === undefined ? undefined : { tone: 'bad', title, text: failures[0] };
 }
 
-function verdictOn({ verdict, groups, sftSteps: offered }: Signal, sftSteps: number | undefined): Advice {
+function verdictOn({ verdict, groups, sftSteps: offered }: Signal, sftSteps: number | undefined): Advice | undefined {
   const varied = `${count(groups.filter(({ flat }) => !flat).length)} of ${counted(groups.length, 'question')}`;
   const learns = `It learns where some of its replies earn more than others, which is so for ${varied}.`;
   if (verdict === 'good') return { tone: 'good', title: 'There is something to learn from', text: learns };
@@ -29,14 +29,7 @@ function verdictOn({ verdict, groups, sftSteps: offered }: Signal, sftSteps: num
     const text = 'Nearly every reply earns the full reward. Use harder questions, or a stricter reward.';
     return { tone: 'warn', title: 'The model can do this already', text };
   }
-  if (sftSteps) {
-    return {
-      tone: 'info',
-      title: `A warm-up of ${counted(sftSteps, 'step')} comes first`,
-      text: 'It shows the model the right answers, so that some of its own replies should score afterwards. These figures are from before it.',
-      offer: { label: 'Remove the warm-up', change: { sftSteps: undefined } },
-    };
-  }
+  if (sftSteps) return undefined;
   return {
     tone: 'warn',
     title: verdict === 'none' ? 'The model would learn almost nothing' : 'The model would learn slowly',
@@ -45,9 +38,15 @@ function verdictOn({ verdict, groups, sftSteps: offered }: Signal, sftSteps: num
   };
 }
 
-function cutOffIn({ cutOffShare }: Signal, { maxNewTokens, sftSteps }: Partial<Draft>): Advice | undefined {
-  // After a warm-up the replies are as short as the right answers.
-  if (cutOffShare < MANY_CUT_OFF || !maxNewTokens || sftSteps) return undefined;
+const warmUpOf = (steps: number): Advice => ({
+  tone: 'info',
+  title: `A warm-up of ${counted(steps, 'step')} comes first`,
+  text: 'It shows the model the right answers, so that some of its own replies should score afterwards. These figures are from before it.',
+  offer: { label: 'Remove the warm-up', change: { sftSteps: undefined } },
+});
+
+function cutOffIn({ cutOffShare }: Signal, maxNewTokens: number | undefined): Advice | undefined {
+  if (cutOffShare < MANY_CUT_OFF || !maxNewTokens) return undefined;
   const more = Math.min(LONGEST_REPLY, 2 * maxNewTokens);
   return {
     tone: 'warn',
@@ -58,5 +57,10 @@ function cutOffIn({ cutOffShare }: Signal, { maxNewTokens, sftSteps }: Partial<D
 }
 
 /** What the sampled replies say of the run to come. */
-export const adviceOn = (signal: Signal, recipe: Partial<Draft>): Advice[] =>
-  [failureIn(signal), verdictOn(signal, recipe.sftSteps), cutOffIn(signal, recipe)].filter((one) => one !== undefined);
+export const adviceOn = (signal: Signal, { sftSteps, maxNewTokens }: Partial<Draft>): Advice[] =>
+  [
+    failureIn(signal),
+    verdictOn(signal, sftSteps),
+    // After a warm-up the replies are as short as the right answers.
+    sftSteps ? warmUpOf(sftSteps) : cutOffIn(signal, maxNewTokens),
+  ].filter((one) => one !== undefined);

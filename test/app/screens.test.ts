@@ -374,6 +374,7 @@ test("reinforcement learning runs from the wizard after its warm-up, and the gat
   await look('rl-expert');
   await page.getByRole('group', { name: 'Phases' }).getByRole('cell', { name: '41–46' }).waitFor(PATIENCE);
   await see('What the warm-up trains');
+  await see('A warm-up of 40 steps comes first');
   await page.getByRole('heading', { level: 1 }).scrollIntoViewIfNeeded();
   await look('rl-review');
   await press('Start training');

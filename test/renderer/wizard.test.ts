@@ -61,6 +61,7 @@ test('no signal is met with a warm-up, cut-off replies with more tokens, and a f
   const changes = (signal, more) => adviceOn(signal, { ...recipe, ...more }).map(({ offer }) => offer?.change);
   expect(changes(none)).toEqual([{ sftSteps: 12 }, { maxNewTokens: 64 }]);
   expect(changes(none, { sftSteps: 12 })).toStrictEqual([{ sftSteps: undefined }]);
+  expect(changes({ ...none, verdict: 'good' }, { sftSteps: 12 })).toStrictEqual([undefined, { sftSteps: undefined }]);
   expect(adviceOn({ groups, verdict: 'solved', cutOffShare: 0 }, recipe)).toMatchObject([
     { title: 'The model can do this already' },
   ]);
