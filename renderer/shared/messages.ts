@@ -48,6 +48,7 @@ const FLAGS: Readonly<Record<string, string>> = {
   '--importance-cap': '“Importance cap”',
   '--spare-tokens-above': '“Spare tokens above”',
   '--spare-replies-above': '“Spare replies above”',
+  '--ramp-steps': '“Rising steps”',
   '--sft-steps': '“Warm-up steps”',
   '--sft-lr': '“Warm-up rate”',
   '--phases': '“Phases”',

@@ -22,12 +22,12 @@ export interface Setting {
 
 const METHODS = 'The method’s';
 
-/** `qa: 2, sums: 1` */
+/** `qa=2, sums=1` */
 function readWeights(text: string): unknown {
   const pairs = text
     .replace(/^\s*\{|\}\s*$/g, '')
     .split(',')
-    .map((pair) => /^\s*(.+?)\s*:\s*([\d.]+)\s*$/.exec(pair));
+    .map((pair) => /^\s*(.+?)\s*[=:]\s*([\d.]+)\s*$/.exec(pair));
   return pairs.every((pair) => pair !== null)
     ? Object.fromEntries(pairs.map(([, task, weight]) => [task, Number(weight)]))
     : text.trim();
@@ -38,7 +38,8 @@ export const written = (value: Overrides[keyof Overrides]): string =>
   typeof value === 'object'
     ? JSON.stringify(value)
         .replace(/^\{|\}$|"/g, '')
-        .replace(/[:,]/g, '$& ')
+        .replaceAll(':', '=')
+        .replaceAll(',', ', ')
     : String(value ?? '');
 
 export function withSetting(overrides: Overrides, { key, choices, read }: Setting, given: string): Overrides {
@@ -95,6 +96,7 @@ export const RL_SETTINGS: Groups = {
     { key: 'method', label: 'Method', help: 'GRPO is the plain one. DAPO replaces flat groups and clips less. GSPO weighs whole replies, not tokens.', choices: ['grpo', 'dapo', 'gspo'] },
     { key: 'steps', label: 'Steps', help: 'Each samples replies, scores them and learns from them. The warm-up comes on top.' },
     SHARED.lr,
+    { key: 'rampSteps', label: 'Rising steps', help: 'The rate rises over these, so that no early batch counts too much.', usual: '10' },
     { key: 'batch', label: 'Batch', help: 'Questions in each step.' },
     ...SHARED.adapter,
     { ...SHARED.schedule, choices: ['constant', 'linear', 'cosine'] },
@@ -116,7 +118,7 @@ export const RL_SETTINGS: Groups = {
     { key: 'phases', label: 'Phases', help: 'Short questions first: the longest of each phase in tokens, as in 2000,8000.', usual: 'One', read: trimmed },
     { key: 'carry', label: 'Carried share', help: 'Of a later phase’s questions, those that are hard ones from before.', usual: '0.25' },
     { key: 'difficultyBins', label: 'Difficulty bins', help: 'Tries every row first, and takes equally many of each difficulty.', usual: '0' },
-    { key: 'taskBalance', label: 'Task balance', help: 'Each task’s share of a step: equal, off, or weights as in qa: 2, sums: 1.', usual: 'equal', read: readWeights },
+    { key: 'taskBalance', label: 'Task balance', help: 'Each task’s share of a step: equal, off, or weights as in qa=2, sums=1.', usual: 'equal', read: readWeights },
   ],
   Stability: [
     { key: 'entropyBand', label: 'Entropy band', help: 'Above it only good replies train, until entropy is below it: auto, off, or as in 0.2,0.6.', usual: 'auto', read: trimmed },

@@ -30,7 +30,7 @@ test("every option of reinforcement learning has a field, under the name that th
 });
 
 test('bands, phases and weights are typed as their help shows, and an emptied field is unset', () => {
-  const typed = { entropyBand: '0.2, 0.6', phases: '2000,8000', taskBalance: 'qa: 2, long sums: 0.5', kl: '0.1' };
+  const typed = { entropyBand: '0.2, 0.6', phases: '2000,8000', taskBalance: 'qa=2, long sums=0.5', kl: '0.1' };
   const overrides = Object.entries(typed).reduce((set, [key, text]) => withSetting(set, settings[key], text), {});
   expect(Recipe.parse({ ...recipe, ...overrides })).toMatchObject({
     entropyBand: [0.2, 0.6],
