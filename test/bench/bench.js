@@ -16,6 +16,7 @@ const { values: options } = parseArgs({
     sections: { type: 'string' },
     only: { type: 'string', default: 'unshared,short,long,grpo' },
     workspace: { type: 'string' },
+    judge: { type: 'string', default: 'HuggingFaceTB/SmolLM2-1.7B-Instruct' },
   },
 });
 const fromCaller = (...place) => path.resolve(process.env.INIT_CWD ?? '.', ...place);
@@ -127,7 +128,7 @@ const BENCHMARKS = {
     console.log('One row of 8,192 tokens, half of them trained');
     await ours({ rows: [unsharedRow(8192)], batch: 1, epochs: 1, maxLength: 8192 });
   },
-  ...reinforcementBenchmarks({ whetstone, model, dataFile, words, shortRows }),
+  ...reinforcementBenchmarks({ whetstone, model, dataFile, words, shortRows, judge: options.judge }),
 };
 
 console.log(`SmolLM2-135M-Instruct, LoRA of rank 16, on ${availableParallelism()} threads of ${cpus()[0].model}`);

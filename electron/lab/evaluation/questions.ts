@@ -1,7 +1,6 @@
 import type { Sequence } from '../../../native/model/token-tree.ts';
-import { at } from '../../../native/numbers.ts';
 import { ChatFormat } from '../chat/chat-format.ts';
-import { splitReasoning, type Conversation } from '../chat/messages.ts';
+import type { Conversation } from '../chat/messages.ts';
 import { Vocabulary } from '../chat/vocabulary.ts';
 import { ExampleEncoder } from '../datasets/encode.ts';
 import { ProblemList, readExamples } from '../datasets/read-examples.ts';
@@ -32,6 +31,7 @@ export async function readQuestions(
   const problems = new ProblemList(request.data);
   const [questions, sequences]: [Question[], Sequence[]] = [[], []];
   let rows = 0;
+  let format: ChatFormat | undefined;
   for await (const example of readExamples(request, problems, context.signal)) {
     if (!encoder && ('text' in example || example.messages.at(-1)?.tool_calls)) {
       problems.add({
@@ -45,13 +45,11 @@ export async function readQuestions(
     const first = sequences.length;
     for (const item of items ?? []) sequences.push(...item.sequences);
     if ('messages' in example) {
-      const last = at(example.messages, example.messages.length - 1);
-      const asWritten =
-        last.tool_calls && vocabulary?.decode(new ChatFormat(vocabulary, habits).lastTurn(example).reply.slice(0, -1));
+      format ??= vocabulary && new ChatFormat(vocabulary, habits);
       questions.push({
         ...example,
         messages: example.messages.slice(0, -1),
-        reference: asWritten === undefined ? last.content : splitReasoning(asWritten).answer,
+        reference: format?.reference(example) ?? example.messages.at(-1)?.content ?? '',
         span: [first, sequences.length],
       });
     }

@@ -51,9 +51,14 @@ export function estimateMean(values: readonly number[]): Estimate {
   return { ...estimate, low: Math.max(0, estimate.low) };
 }
 
-/** For rewards, which lie from 0 to 1 unless weights or a script say otherwise. */
-export const estimateReward = (rewards: readonly number[]): Estimate =>
-  (rewards.every((reward) => reward >= 0 && reward <= 1) ? estimateShare : meanInterval)(rewards);
+/** Wilson's interval over the reward's range. A script has none: it gets Student's, unless it kept within 0 and 1. */
+export function estimateReward(rewards: readonly number[], range = { low: -Infinity, high: Infinity }): Estimate {
+  const [value, isBounded] = [mean(rewards), Number.isFinite(range.high - range.low)];
+  if (!isBounded && rewards.some((reward) => reward < 0 || reward > 1)) return meanInterval(rewards);
+  const [least, width] = isBounded ? [range.low, range.high - range.low] : [0, 1];
+  const { low, high } = estimateShare(rewards.map((reward) => Math.min(1, Math.max(0, (reward - least) / width || 0))));
+  return { value, low: Math.min(value, least + width * low), high: Math.max(value, least + width * high) };
+}
 
 export interface Difference {
   /** `unclear` when chance explains the difference at least one time in twenty. */

@@ -2,7 +2,7 @@
 import type { Score } from '../rewards/spec.ts';
 import type { Range } from '../rewards/terms.ts';
 import type { Evaluation, ScoredRow } from './evaluate.ts';
-import { estimateMean, estimateShare, mean, passAt, type Estimate } from './statistics.ts';
+import { estimateReward, mean, passAt } from './statistics.ts';
 
 const ROUNDING = 1e-9;
 
@@ -16,18 +16,6 @@ export function meanScore(scores: readonly Score[]): Score {
     components: Object.fromEntries([...values].map(([name, all]) => [name, mean(all)])),
     failure: scores.find(({ failure }) => failure)?.failure,
   };
-}
-
-/** Wilson's interval over the reward's range. A script has none: it gets Student's, unless it kept within 0 and 1. */
-export function estimateReward(rewards: readonly number[], range: Range): Estimate {
-  const [value, isBounded] = [mean(rewards), Number.isFinite(range.high - range.low)];
-  if (!isBounded && rewards.some((reward) => reward < 0 || reward > 1)) {
-    const { high } = estimateMean(rewards);
-    return { value, low: 2 * value - high, high };
-  }
-  const [least, width] = isBounded ? [range.low, range.high - range.low] : [0, 1];
-  const { low, high } = estimateShare(rewards.map((reward) => Math.min(1, Math.max(0, (reward - least) / width || 0))));
-  return { value, low: Math.min(value, least + width * low), high: Math.max(value, least + width * high) };
 }
 
 /** For 1, 2, 4, ... of the samples, and for all. */

@@ -13,8 +13,12 @@ export class JobQueue {
     signal.throwIfAborted();
     const before = this.#last;
     const turn = new Promise<void>((resolve) => {
-      void before.then(() => resolve());
-      signal.addEventListener('abort', () => resolve(), { once: true });
+      const go = (): void => {
+        signal.removeEventListener('abort', go);
+        resolve();
+      };
+      void before.then(go);
+      signal.addEventListener('abort', go);
     });
     const result = turn.then(() => {
       signal.throwIfAborted();

@@ -4,6 +4,7 @@ import { parseDocument, stringify } from 'yaml';
 import { z } from 'zod';
 import { readAllText } from '../datasets/text-stream.ts';
 import { UsageError } from '../errors.ts';
+import { namesRewardFile, rewardOption } from '../rewards/reward-option.ts';
 import { camelCase, describeIssues, kebabCase } from '../settings.ts';
 import { withoutDefaults } from '../training/defaults.ts';
 import { Recipe, type TrainRequest } from '../training/recipe.ts';
@@ -66,9 +67,11 @@ export async function readRecipeFile(file: string): Promise<Partial<Recipe>> {
   const settings = Object.fromEntries(
     Object.entries(given).flatMap(([key, value]) => (value === null ? [] : [[camelCase(key), value]])),
   );
+  const beside = (name: string): string => path.resolve(path.dirname(file), name);
+  if (typeof settings.reward === 'string' && namesRewardFile(settings.reward))
+    settings.reward = await rewardOption(beside(settings.reward));
   const { data: recipe, error } = Recipe.partial().safeParse(settings);
   if (error) throw new UsageError(describeIssues(error.issues, settings, (key) => `"${kebabCase(key)}" in ${file}`));
-  const beside = (name: string): string => path.resolve(path.dirname(file), name);
   return {
     ...recipe,
     ...(recipe.data && { data: beside(recipe.data) }),

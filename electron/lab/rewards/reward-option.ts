@@ -33,9 +33,10 @@ function parseYaml(text: string, where: string): unknown {
   }
 }
 
+export const namesRewardFile = (text: string): boolean => /^(?!\{)[^\n]*\.(?:ya?ml|json|[cm]?js)$/i.test(text);
+
 export async function rewardOption(text: string): Promise<Reward> {
-  const isFile = /^(?!\{)[^\n]*\.(?:ya?ml|json|[cm]?js)$/i.test(text);
-  if (!isFile) return checked(parseYaml(text, '--reward'), '--reward');
+  if (!namesRewardFile(text)) return checked(parseYaml(text, '--reward'), '--reward');
   if (((await statOf(text))?.size ?? 0) > MAX_FILE_BYTES)
     throw new UsageError(`${text} is too large for a reward; give data with --data.`);
   const content = await readAllText(text);

@@ -71,10 +71,12 @@ function summaryOf(
 ): string {
   const [first, second] = [at(sides, 0), at(sides, 1)];
   const signed = (value: number): string => `${value < 0 ? '' : '+'}${value.toFixed(3)}`;
+  const isSteady = difference.low > 0 || difference.high < 0;
+  const doubt = isSteady ? 'Too few rows differ to rule out chance.' : 'Chance could explain that.';
   const verdict = {
     better: 'The second is better.',
     worse: 'The second is worse.',
-    unclear: seedsOverlap ? 'Their seeds overlap, so chance could explain that.' : 'Chance could explain that.',
+    unclear: seedsOverlap ? 'Their seeds overlap, so chance could explain that.' : doubt,
   }[difference.verdict];
   const oneSeed = sides.some(({ members }) => members.length < 2) ? ' One seed does not show how much runs vary.' : '';
   return `The ${measure} is ${first.mean.toFixed(3)} and ${second.mean.toFixed(3)} on ${counted(rows, 'row')}: a difference of ${signed(difference.mean)} (95% range ${signed(difference.low)} to ${signed(difference.high)}). ${verdict}${oneSeed}`;
