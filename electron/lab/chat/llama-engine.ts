@@ -18,13 +18,11 @@ import {
   type Reply,
   type ReplyOptions,
 } from './language-model.ts';
-import { THINK_CLOSE, THINK_OPEN } from './messages.ts';
-import { ReplyText } from './reply-text.ts';
+import { THINK_CLOSE } from './messages.ts';
+import { opensReasoning, ReplyText } from './reply-text.ts';
 import { Vocabulary } from './vocabulary.ts';
 
 export const SMALLEST_CONTEXT = 2048;
-/** A character has at most four bytes, so at most this many tokens. */
-const TOKENS_PER_CHARACTER = 4;
 
 /** Added to logits: more than any two of them differ by. */
 const DECISIVE_BIAS = 200;
@@ -158,18 +156,14 @@ export class LlamaEngine implements AsyncDisposable {
     );
     const defaults = thinks ? THINKING_SAMPLING : { temperature: 0, topP: 1, topK: 0 };
     const sampling = { ...defaults, temperature: options.temperature ?? defaults.temperature, seed: options.seed };
-    const text = new ReplyText(vocabulary.decode(prompt.slice(-4)).trimEnd().endsWith(THINK_OPEN), options.onText);
+    const text = new ReplyText(opensReasoning(vocabulary, prompt), options.onText);
     const all = [...prompt];
     let shown = all.length;
     const show = (always: boolean): void => {
-      const piece = vocabulary.model.detokenize(
-        all.slice(shown) as Token[],
-        false,
-        all.slice(Math.max(0, shown - 4), shown) as Token[],
-      );
-      if (piece.endsWith('\uFFFD') && !always && all.length - shown < TOKENS_PER_CHARACTER) return;
+      const piece = vocabulary.decodeSpan(all, shown, all.length);
+      if (piece.endsMidCharacter && !always) return;
       shown = all.length;
-      text.add(piece);
+      text.add(piece.text);
     };
     const count = (): number => all.length - prompt.length;
     const overBudget = (): boolean => text.isReasoning && count() >= (options.thinkingBudget ?? Infinity);

@@ -1,5 +1,10 @@
 import type { ReplyOptions } from './language-model.ts';
 import { THINK_CLOSE, THINK_OPEN } from './messages.ts';
+import type { Vocabulary } from './vocabulary.ts';
+
+/** Some templates write the opening tag for the model. */
+export const opensReasoning = (vocabulary: Vocabulary, prompt: readonly number[] | Int32Array): boolean =>
+  vocabulary.decode(prompt.slice(-4)).trimEnd().endsWith(THINK_OPEN);
 
 /** How much of the text's end could be the beginning of the tag. */
 function pendingLength(text: string, tag: string): number {

@@ -8,6 +8,9 @@ import { TOKEN_TYPES } from './token-types.ts';
 /** Marks where text must be cut before it is tokenised. Random non-characters, so that no text holds it. */
 const SEAM = String.fromCharCode(...Array.from({ length: 16 }, () => 0xfdd0 + randomInt(32)));
 
+/** A character has at most four bytes, so at most this many tokens. */
+const TOKENS_PER_CHARACTER = 4;
+
 const Tokens = z.object({ tokens: z.array(z.string()), token_type: z.array(z.number()) });
 
 function anyOf(texts: readonly string[]): RegExp {
@@ -77,9 +80,11 @@ export class Vocabulary implements AsyncDisposable {
     return this.model.detokenize([...tokens] as Token[], true);
   }
 
-  /** What the tokens add to a text that ends with those before them. */
-  decodeAfter(before: readonly number[], tokens: readonly number[], { controls }: { controls: boolean }): string {
-    return this.model.detokenize(tokens as Token[], controls, before as Token[]);
+  /** What the tokens from `start` to `end` add to the text before them. */
+  decodeSpan(tokens: readonly number[] | Int32Array, start: number, end: number, { controls = false } = {}) {
+    const part = (from: number, to: number) => [...tokens.slice(Math.max(0, from), to)] as Token[];
+    const text = this.model.detokenize(part(start, end), controls, part(start - TOKENS_PER_CHARACTER, start));
+    return { text, endsMidCharacter: text.endsWith('\uFFFD') && end - start < TOKENS_PER_CHARACTER };
   }
 
   endsReply(token: number): boolean {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { createService } from '../../../../electron/api/service.ts';
 import { estimateShare, passAt } from '../../../../electron/lab/evaluation/statistics.ts';
-import { estimateReward } from '../../../../electron/lab/evaluation/summary.ts';
+import { estimateReward } from '../../../../electron/lab/evaluation/statistics.ts';
 import { mockServer } from '../../../support/mock-server.ts';
 import { jsonLines, scratchFile, scratchFolder } from '../../../support/scratch.ts';
 import { finished } from '../../../support/service.ts';

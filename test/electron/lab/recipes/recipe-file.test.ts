@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { readRecipeFile, recipeYaml } from '../../../../electron/lab/recipes/recipe-file.ts';
@@ -28,7 +29,16 @@ test("names may be spelled in any of the usual ways, and paths start from the re
   });
 });
 
+test('a reward may be written out or be a file beside the recipe, and lists may be written either way', async () => {
+  const file = scratchFile('r.yaml', 'reward: mine.js\nphases: 200,400\nentropy-band: [0.2, 0.6]');
+  writeFileSync(path.join(path.dirname(file), 'mine.js'), 'function reward() {}');
+  const recipe = await readRecipeFile(file);
+  expect(recipe).toEqual({ reward: { kind: 'script', code: 'function reward() {}' }, phases: [200, 400], entropyBand: [0.2, 0.6] });
+  expect(await readRecipeFile(scratchFile('r.yaml', recipeYaml(recipe)))).toEqual(recipe);
+});
+
 test.each([
+  ['phases: 400,200', /^"phases" in .*rising lengths/],
   ['epocs: 2', /^"epocs" in .*r\.yaml is not a setting/],
   ['batch: 2.5', /^"batch" in .* must be a whole number/],
   ['lr: 1\n  oops: [', /line \d is not valid YAML/],
