@@ -16,7 +16,7 @@ import { ExportRequest, type ExportResult } from '../lab/export/export.ts';
 import type { Removal } from '../lab/models/remove.ts';
 import type { StoredModel } from '../lab/models/store.ts';
 import type { RecipeText } from '../lab/recipes/recipe-file.ts';
-import type { Score } from '../lab/rewards/spec.ts';
+import { Reward, type Score } from '../lab/rewards/spec.ts';
 import { TryRequest } from '../lab/rewards/try-reward.ts';
 import type { RunComparison } from '../lab/training/compare-runs.ts';
 import { DuplicateRequest } from '../lab/training/duplicate-run.ts';
@@ -106,7 +106,9 @@ export const contract = {
     watch: oc.input(OneRun).output(eventIterator(type<RunUpdate>())),
   },
   rewards: {
-    signal: oc.input(z.strictObject({ groups: z.array(ShownGroup).min(1) })).output(type<Signal>()),
+    signal: oc
+      .input(z.strictObject({ groups: z.array(ShownGroup).min(1), reward: Reward.optional() }))
+      .output(type<Signal>()),
     try: oc.input(TryRequest).output(job<Score[]>()),
   },
   evaluate: oc.input(EvalRequest).output(job<Evaluation>()),

@@ -108,7 +108,7 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       }),
     },
     rewards: {
-      signal: api.rewards.signal.handler(({ input }) => judgeSignal(input.groups)),
+      signal: api.rewards.signal.handler(({ input }) => judgeSignal(input.groups, input.reward)),
       try: api.rewards.try.handler(({ input, signal }) => streamJob(signal, (job) => tryReward(workspace, input, job))),
     },
     evaluate: api.evaluate.handler(({ input, signal }) => streamJob(signal, (job) => evaluate(workspace, input, job))),

@@ -42,7 +42,7 @@ export class Trial {
       this.#last = {
         groups,
         reward,
-        signal: await api.rewards.signal({ groups: withScores(groups, scores) }, { signal }),
+        signal: await api.rewards.signal({ groups: withScores(groups, scores), reward }, { signal }),
       };
       this.isStale = false;
     } catch (error) {

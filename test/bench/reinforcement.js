@@ -74,7 +74,6 @@ export function reinforcementBenchmarks({ whetstone, model, dataFile, words, sho
         steps: 12,
         batch: 6,
         lr: 1e-3,
-        schedule: 'constant',
         validation: 0,
       });
       console.log(
@@ -84,7 +83,7 @@ export function reinforcementBenchmarks({ whetstone, model, dataFile, words, sho
         const settings = { model: warmUp.run, data: dataFile('labels', rows), method, name: `Labels by ${method}` };
         const { run, metrics, seconds } = await train({
           ...settings,
-          steps: method === 'grpo' ? 40 : 20,
+          steps: method === 'grpo' ? 40 : 30,
           lr: method === 'grpo' ? 2e-4 : 1e-4,
           validation: 0,
           'max-new-tokens': 4,
@@ -110,7 +109,7 @@ export function reinforcementBenchmarks({ whetstone, model, dataFile, words, sho
         method: 'grpo',
         reward: 'hybrid',
         judge,
- temperature: 0.7,
+        temperature: 0.7,
       };
       const { run, metrics, phases, seconds } = await train({
         ...settings,
@@ -149,7 +148,8 @@ export function reinforcementBenchmarks({ whetstone, model, dataFile, words, sho
         data: dataFile('writing', writingRows()),
         method: 'grpo',
         reward,
-        'max-new-tokens': 48, temperature: 0.7,
+        'max-new-tokens': 48,
+        temperature: 0.7,
       };
       const gated = await train({
         ...settings,

@@ -174,7 +174,8 @@ export class TrainingService {
   async #execute(run: Run, context: JobContext): Promise<void> {
     const { workspace } = this;
     await updateRun(run, { status: 'running' });
-    if (run.record.series) context.report({ kind: 'progress', label: `Starting ${run.id}, with seed ${run.record.recipe.seed}` });
+    if (run.record.series)
+      context.report({ kind: 'progress', label: `Starting ${run.id}, with seed ${run.record.recipe.seed}` });
     await inWorker('train', workspace, run, context);
     const trained = await openRun(workspace, run.id);
     if (trained.record.status !== 'completed' || !trained.record.heldOutRows) return;

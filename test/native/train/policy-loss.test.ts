@@ -208,3 +208,9 @@ test('updates that count as one leave nothing behind when a later one is stopped
     await expect(trainer.allOrNone(updates)).rejects.toThrow('abort');
     expect(await everything()).toEqual(before);
   }));
+
+test('a span that was only read counts neither in the loss nor in its divisor', () => {
+  // With an advantage of -1 and no clip, each token's loss is its ratio.
+  const call = { advantage: -1, gaps: [0.2, 0.4, 0.6].map(Math.log), mask: Uint8Array.of(0, 1, 1, 0, 0, 1) };
+  expect(lossOf([call], { ...GRPO, clipLow: 1 }).loss).toBeCloseTo(0.4, 9);
+});

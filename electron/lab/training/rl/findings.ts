@@ -6,11 +6,11 @@ import type { RlRecipe } from '../defaults.ts';
 import type { Finding } from '../findings.ts';
 import type { Metric } from '../metrics.ts';
 import { CALIBRATION, nextGate, type EntropyBand, type Gate } from './entropy-gate.ts';
-import { FLAT, SOLVED_REWARD, WARM_UP_STEPS } from './signal.ts';
+import { FLAT, isSolved, WARM_UP_STEPS } from './signal.ts';
 
 export interface RlCurves {
   readonly metrics: readonly Metric[];
-  readonly recipe: Pick<RlRecipe, 'lr' | 'kl' | 'maxNewTokens' | 'sftSteps' | 'group'>;
+  readonly recipe: Pick<RlRecipe, 'reward' | 'lr' | 'kl' | 'maxNewTokens' | 'sftSteps' | 'group'>;
   readonly totalSteps?: number;
   readonly startingScore?: number;
 }
@@ -35,9 +35,9 @@ function stretchesOf(steps: readonly Metric[]) {
 
 function lackOfSignal(steps: readonly Metric[], { recipe }: RlCurves): Finding | undefined {
   const { length, first, now } = stretchesOf(steps);
-  const isSolved = now('reward') >= SOLVED_REWARD;
+  const solved = isSolved(now('reward'), recipe.reward);
   const hasCollapsed = now('entropy') < Math.min(COLLAPSE.entropy, COLLAPSE.share * first('entropy'));
-  if (hasCollapsed && !isSolved && now('flatShare') >= FLAT.most) {
+  if (hasCollapsed && !solved && now('flatShare') >= FLAT.most) {
     return {
       kind: 'entropy-collapse',
       title: 'The model has stopped exploring',
@@ -50,7 +50,7 @@ function lackOfSignal(steps: readonly Metric[], { recipe }: RlCurves): Finding |
   if (now('flatShare') < FLAT.nearlyAll) return undefined;
   const evidence = `Over the last ${length} steps, every reply earned the same in ${percent(now('flatShare'))} of the groups, at a mean reward of ${figure(now('reward'))}.`;
   const finding = { kind: 'no-signal', evidence } as const;
-  if (isSolved)
+  if (solved)
     return { ...finding, title: 'Little is left to learn from these rows', remedy: 'Harder rows would teach more.' };
   return {
     ...finding,

@@ -45,7 +45,10 @@ export async function probe(
     label: 'Sampling replies',
   });
   const sampling = (performance.now() - began) / 1000;
-  const found = judgeSignal(showGroups(rollouts.vocabulary, gradeGroups(groups, 'open', { ...recipe, resample: 0 })));
+  const found = judgeSignal(
+    showGroups(rollouts.vocabulary, gradeGroups(groups, 'open', { ...recipe, resample: 0 })),
+    recipe.reward,
+  );
 
   const calls = groups.flatMap(({ replies }) => replies.flatMap(({ trajectory }) => trajectory));
   const references = sequencesOf(questions);

@@ -33,7 +33,11 @@ test('a reward may be written out or be a file beside the recipe, and lists may 
   const file = scratchFile('r.yaml', 'reward: mine.js\nphases: 200,400\nentropy-band: [0.2, 0.6]');
   writeFileSync(path.join(path.dirname(file), 'mine.js'), 'function reward() {}');
   const recipe = await readRecipeFile(file);
-  expect(recipe).toEqual({ reward: { kind: 'script', code: 'function reward() {}' }, phases: [200, 400], entropyBand: [0.2, 0.6] });
+  expect(recipe).toEqual({
+    reward: { kind: 'script', code: 'function reward() {}' },
+    phases: [200, 400],
+    entropyBand: [0.2, 0.6],
+  });
   expect(await readRecipeFile(scratchFile('r.yaml', recipeYaml(recipe)))).toEqual(recipe);
 });
 

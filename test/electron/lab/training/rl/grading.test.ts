@@ -139,3 +139,7 @@ test.each([
   const signal = judgeSignal(groups);
   expect([signal.verdict, signal.sftSteps]).toEqual([verdict, sftSteps]);
 });
+
+test('a reward of 1 is not success where 2 can be had', () => {
+  expect(judgeSignal([group(1, 1)], { kind: 'sum', of: ['format', 'exact'] }).verdict).toBe('none');
+});
