@@ -101,6 +101,12 @@ test('a plan says when no reply earns anything, and offers a warm-up', async () 
   expect(signal.groups.map(({ replies }) => replies.length)).toEqual(Array(8).fill(8));
 });
 
+test('a run in which every group is flat changes nothing, and says so', async () => {
+  const { metrics, notices, findings } = await train({ reward: 'exact', steps: 5, group: 2 });
+  expect(metrics.map(({ updates, kl = 0 }) => [updates, kl])).toEqual(Array(5).fill([0, expect.closeTo(0, 8)]));
+  expect([notices, findings[0].kind]).toEqual([[expect.stringContaining('nothing was learned')], 'no-signal']);
+});
+
 test('a reward that throws is reported with its row, and reasoning is closed at its budget and not scored', async () => {
   const code =
     'function reward({ answer, reference }) { if (reference === "b") throw new Error("no b"); return answer.length }';

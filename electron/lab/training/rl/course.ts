@@ -25,6 +25,8 @@ import type { JobContext } from '../../jobs/events.ts';
 
 /** Prompts whose replies are held at once while a phase's rows are scored for difficulty. */
 const SURVEY_PROMPTS = 32;
+/** After so many steps in a row without an update, a run says so, also where nobody looks at its findings. */
+const IDLE_STEPS = 5;
 
 export interface Syllabus {
   readonly recipe: RlRecipe;
@@ -39,6 +41,7 @@ const meanReward = ({ replies }: Group): number => mean(replies.map(({ reward })
 
 export class RlCourse implements Course {
   readonly #draw: PromptDraw;
+  #idleSteps = 0;
 
   constructor(
     private readonly run: Run,
@@ -96,11 +99,19 @@ export class RlCourse implements Course {
     const settings = stepSettings(recipe, step - sftSteps, totalSteps - sftSteps);
     const update = await updatePolicy(trainer, graded, recipe, { step: settings, measureKl: isCheck, signal });
     await saveRollouts(run, { step, groups: showGroups(this.rollouts.vocabulary, graded) });
+    this.#noteIdleness(update.updates);
     const { learningRate } = settings;
     return {
       measures: { ...update, learningRate, phase: phase + 1, ...measuresOf(graded), entropy, band, gate },
       rl: { gate, firstEntropies, ...drawn },
     };
+  }
+
+  #noteIdleness(updates: number): void {
+    this.#idleSteps = updates > 0 ? 0 : this.#idleSteps + 1;
+    if (this.#idleSteps !== IDLE_STEPS) return;
+    const message = `For ${IDLE_STEPS} steps in a row there were only flat groups to train on, so nothing was learned. If the reward is low, a warm-up (--sft-steps) helps.`;
+    this.context.report({ kind: 'notice', message });
   }
 
   #sample(rows: readonly number[], seeds: readonly number[]): Promise<Group[]> {
