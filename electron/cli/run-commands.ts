@@ -53,6 +53,7 @@ function describeRun(report: RunReport): string {
       [
         String(recipe.entropyBand),
         ...(report.bandChanges ?? []).map(({ step, band }) => `${String(band)} from step ${step}`),
+        ...(report.pendingBand ? [`${String(report.pendingBand)} from the next step`] : []),
       ].join('; '),
     device: report.device,
     steps: `${steps} of ${totalSteps ?? '?'}`,

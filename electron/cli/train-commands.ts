@@ -1,49 +1,14 @@
-import type { Api, RunPlan, RunReport } from '../api/contract.ts';
-import {
-  CATALOGUE,
-  counted,
-  formatDuration,
-  kebabCase,
-  readRecipeFile,
-  rewardOption,
-  UsageError,
-} from '../api/helpers.ts';
+import type { Api, RunReport } from '../api/contract.ts';
+import { CATALOGUE, kebabCase, readRecipeFile, rewardOption, UsageError } from '../api/helpers.ts';
 import { examples, MODEL_HELP, number, withColumns, withDevice, withHabits, withOptions } from './options.ts';
 import type { Commands, InputOf } from './options.ts';
 import { describeFindings, describeResult } from './results.ts';
 import { withRlOptions } from './rl-options.ts';
-import { describeGroups } from './rollout-text.ts';
 import type { Job, Session } from './session.ts';
+import { describeEnd, describePlan, describeSeries } from './training-text.ts';
 
 type Settings = InputOf<Api['runs']['train']>;
 type TrainOptions = Settings & { resume?: string; from?: string };
-
-function describeBest({ best, startingLoss, startingScore }: RunReport): string | undefined {
-  if (!best) return undefined;
-  const [measure, from, to] =
-    best.score === undefined ? ['loss', startingLoss, best.loss] : ['score', startingScore, best.score];
-  return `Validation ${measure} went from ${from?.toFixed(4) ?? '?'} to ${to?.toFixed(4) ?? '?'}, at step ${best.step}, which is the one kept.`;
-}
-
-function describeEnd(report: RunReport): string {
-  const { run, status, steps, stoppedEarly, duplicateOf, seconds = 0 } = report;
-  if (status !== 'completed')
-    return `Stopped after ${counted(steps, 'step')}. To go on: whetstone train --resume ${run}`;
-  return [
-    `Trained ${counted(steps, 'step')} in ${formatDuration(seconds)}${stoppedEarly ? ', ending early because validation stopped improving' : ''}.`,
-    describeBest(report),
-    `Try it: whetstone chat --model ${run}`,
-    duplicateOf && `Against its original: whetstone runs compare ${duplicateOf.replace(/@\d+$/, '')} ${run}`,
-  ]
-    .filter(Boolean)
-    .join('\n');
-}
-
-function describePlan({ signal }: RunPlan): string {
-  const offer = signal?.sftSteps && `A warm-up teaches the form of the answers: add --sft-steps ${signal.sftSteps}.`;
-  const verdict = signal && [describeGroups(signal.groups, { trained: false }), '', signal.message, offer];
-  return [...(verdict ?? []), 'Nothing was trained.'].filter((line) => typeof line === 'string').join('\n');
-}
 
 async function recipeOf(file: string | undefined, options: Settings) {
   const recipe = { model: CATALOGUE.default, ...(file && (await readRecipeFile(file))) };
@@ -163,9 +128,17 @@ export const trainCommands: Commands = (program, session) => {
         : undefined;
       const { runs } = report.series ? await api.runs.list() : { runs: [] };
       const seriesRuns = runs.flatMap(({ run, series }) => (series === report.series ? [run] : [])).reverse();
+      const members = await Promise.all(seriesRuns.map((run) => api.runs.show({ run })));
       const { loss, reward: earned } = metrics.at(-1) ?? {};
       session.print({ ...facts, loss, reward: earned, result, ...(report.series && { seriesRuns }) }, () =>
-        [result && describeResult(result), describeFindings(report), describeEnd(report)].filter(Boolean).join('\n\n'),
+        [
+          result && describeResult(result),
+          describeFindings(report),
+          describeEnd(report),
+          report.series && describeSeries(members),
+        ]
+          .filter(Boolean)
+          .join('\n\n'),
       );
     },
   );

@@ -23,14 +23,18 @@ function shellWord(word: string): string {
   return `'${process.platform === 'win32' ? word.replace(/['\u2018-\u201b]/g, '$&$&') : word.replaceAll("'", `'\\''`)}'`;
 }
 
-/** The command that trains the same, without the settings that are at their defaults. */
-export function recipeCommand(recipe: Recipe): string {
-  const { model, data, ...settings } = withoutDefaults(recipe);
-  const options = Object.entries<Recipe[keyof Recipe]>({ model, data, ...settings }).flatMap(([key, value]) => [
+export function trainCommand(settings: Partial<Recipe> & { from?: string }): string {
+  const options = Object.entries<Recipe[keyof Recipe]>(settings).flatMap(([key, value]) => [
     `--${kebabCase(key)}`,
     optionText(value),
   ]);
   return ['whetstone', 'train', ...options].map(shellWord).join(' ');
+}
+
+/** The command that trains the same, without the settings that are at their defaults. */
+export function recipeCommand(recipe: Recipe): string {
+  const { model, data, ...settings } = withoutDefaults(recipe);
+  return trainCommand({ model, data, ...settings });
 }
 
 function optionText(value: Recipe[keyof Recipe]): string {

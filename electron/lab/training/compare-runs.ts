@@ -2,7 +2,7 @@
 import { at } from '../../../native/numbers.ts';
 import { UsageError } from '../errors.ts';
 import { compareRows, mean, meanInterval, type Difference } from '../evaluation/statistics.ts';
-import { counted } from '../wording.ts';
+import { counted, listed } from '../wording.ts';
 import { readRecord } from '../workspace/records.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { findCheckpoint } from './checkpoints.ts';
@@ -31,38 +31,59 @@ export interface RunComparison {
   readonly summary: string;
 }
 
+const BY_EVAL = '"whetstone eval --model A --model B"';
+
 interface Scores {
   readonly measure: string;
-  /** Scores can be compared only where this is the same. */
-  readonly basis: string;
+  /** These two tell one reward from another, and one file of rows. */
+  readonly reward: string;
+  readonly source: string;
   readonly rows: readonly { readonly line: number; readonly value: number }[];
 }
 
-async function completeSeries(workspace: Workspace, id: string): Promise<Run[]> {
+async function membersOf(workspace: Workspace, id: string): Promise<{ complete: Run[]; unfinished: string[] }> {
+  if (/@\d+$/.test(id)) throw new UsageError(`${id} is a checkpoint; compare those with ${BY_EVAL}.`);
   const { series } = (await openRun(workspace, id)).record;
   const members = (await listRuns(workspace)).filter((one) => (series ? one.series === series : one.run === id));
-  const complete = members.filter(({ status }) => status === 'completed');
-  if (complete.length === 0) throw new Error(`${id} is not complete yet; compare it once it is.`);
-  const runs = await Promise.all(complete.map(({ run }) => openRun(workspace, run)));
-  return runs.sort((a, b) => a.record.recipe.seed - b.record.recipe.seed);
+  const unfinished = members.filter(({ status }) => status !== 'completed').map(({ run }) => run);
+  if (unfinished.length === members.length) throw new Error(`${id} is not complete yet; compare it once it is.`);
+  const runs = await Promise.all(
+    members.flatMap(({ run }) => (unfinished.includes(run) ? [] : [openRun(workspace, run)])),
+  );
+  return { complete: runs.sort((a, b) => a.record.recipe.seed - b.record.recipe.seed), unfinished };
 }
+
+const rewardOf = ({ record: { recipe } }: Run): string => JSON.stringify([recipe.reward, recipe.judge]);
 
 async function heldOutScores(run: Run): Promise<Scores> {
   const { measure, rows } = await readResult(run);
-  const basis = [measure, measure === 'reward' && run.record.recipe.reward, await fingerprint(runFile(run, 'heldOut'))];
   return {
     measure: `held-out ${measure}`,
-    basis: JSON.stringify(basis),
+    reward: measure === 'reward' ? rewardOf(run) : '',
+    source: await fingerprint(runFile(run, 'heldOut')),
     rows: rows.map(({ line, scores }) => ({ line, value: scores.tuned })),
   };
 }
 
 async function validationScores(run: Run): Promise<Scores> {
   const { validated: rows } = await readRecord((await findCheckpoint(run, undefined)).stateFile, Progress);
-  if (!rows) throw new UsageError(`${run.id} held no rows out; compare it with "whetstone eval --model A --model B".`);
-  const { method, reward } = run.record.recipe;
-  const basis = JSON.stringify([reward, await fingerprint(runFile(run, 'rows'))]);
-  return { measure: isRl(method) ? 'validation reward' : 'validation loss', basis, rows };
+  const lack = run.record.rows?.validation ? 'ended before its first validation' : 'held no rows out';
+  if (!rows) throw new UsageError(`${run.id} ${lack}; compare it with ${BY_EVAL}.`);
+  const measure = isRl(run.record.recipe.method) ? 'validation reward' : 'validation loss';
+  return { measure, reward: rewardOf(run), source: await fingerprint(runFile(run, 'rows')), rows };
+}
+
+function expectAlike(ids: readonly string[], all: readonly Scores[]): void {
+  const differ = (of: (scores: Scores) => string): boolean => new Set(all.map(of)).size > 1;
+  const both = ids.join(' and ');
+  if (differ(({ measure, reward }) => measure + reward))
+    throw new UsageError(
+      `${both} are not scored by the same reward or measure; compare them under one with ${BY_EVAL}.`,
+    );
+  if (differ(({ source, rows }) => source + rows.map(({ line }) => line).join()))
+    throw new UsageError(
+      `${both} held out different rows; make one a duplicate of the other, or compare them with ${BY_EVAL}.`,
+    );
 }
 
 function summaryOf(
@@ -83,19 +104,15 @@ function summaryOf(
 }
 
 export async function compareRuns(workspace: Workspace, ids: readonly [string, string]): Promise<RunComparison> {
-  const series = await Promise.all(ids.map((id) => completeSeries(workspace, id)));
+  const found = await Promise.all(ids.map((id) => membersOf(workspace, id)));
+  const [series, unfinished] = [found.map(({ complete }) => complete), found.flatMap((side) => side.unfinished)];
   const runs = series.flat();
   if (new Set(runs.map(({ id }) => id)).size < runs.length)
     throw new UsageError(`${ids.join(' and ')} are of one series; compare it with another.`);
   const scoresOf = (await Promise.all(runs.map(hasResult))).every(Boolean) ? heldOutScores : validationScores;
   const all = await Promise.all(series.map((members) => Promise.all(members.map(scoresOf))));
-  const { measure, basis, rows } = at(all.flat(), 0);
-  const linesOf = (scores: Scores['rows']): string => scores.map(({ line }) => line).join();
-  if (all.flat().some((other) => other.basis !== basis || linesOf(other.rows) !== linesOf(rows))) {
-    throw new UsageError(
-      `${ids.join(' and ')} were not scored on the same rows in the same way; make one a duplicate of the other, or score both with "whetstone eval".`,
-    );
-  }
+  expectAlike(ids, all.flat());
+  const { measure, rows } = at(all.flat(), 0);
 
   const sides = series.map((members, side): Side => {
     const scores = at(all, side).map((one) => mean(one.rows.map(({ value }) => value)));
@@ -125,5 +142,6 @@ export async function compareRuns(workspace: Workspace, ids: readonly [string, s
     high,
   };
   const comparison = { measure, lowerIsBetter, rows: rows.length, sides, difference };
-  return { ...comparison, summary: summaryOf(comparison, seedsOverlap) };
+  const leftOut = unfinished.length > 0 ? ` Left out, as not complete: ${listed(unfinished)}.` : '';
+  return { ...comparison, summary: summaryOf(comparison, seedsOverlap) + leftOut };
 }

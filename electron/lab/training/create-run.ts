@@ -45,7 +45,7 @@ async function settleRank(
   return { rank, alpha };
 }
 
-export function expectMethodOptions(recipe: Recipe): void {
+function expectMethodOptions(recipe: Recipe): void {
   const stray = Object.keys(givenOf(recipe)).find((key) => key in RlOptions.shape);
   if (stray && !isRl(recipe.method))
     throw new UsageError(`--${kebabCase(stray)} is for reinforcement learning; add --method grpo, or leave it out.`);
@@ -71,21 +71,31 @@ export async function establishRun(place: Omit<Run, 'record'>, fill: () => Promi
 /** A file is found again from any folder, and anything else keeps its name. */
 const anchored = async (model: string): Promise<string> => ((await statOf(model)) ? path.resolve(model) : model);
 
-async function anchorPaths(given: Recipe): Promise<Recipe> {
-  const { data, heldOut, heldOutSheet, holdOut, judge, method, goal } = given;
-  const holdsOut = (heldOut ?? heldOutSheet ?? holdOut) !== undefined;
+export async function anchorPaths<Given extends Partial<Recipe>>(given: Given): Promise<Given> {
+  const { data, heldOut, judge } = given;
   return {
     ...given,
-    data: path.resolve(data),
+    data: data && path.resolve(data),
     heldOut: heldOut && path.resolve(heldOut),
     judge: judge && (await anchored(judge)),
-    goal: goal ?? (isRl(method) && holdsOut ? 'reward' : undefined),
   };
+}
+
+function goalOf({ goal, method, heldOut, heldOutSheet, holdOut }: Recipe): Recipe['goal'] {
+  return goal ?? (isRl(method) && (heldOut ?? heldOutSheet ?? holdOut) !== undefined ? 'reward' : undefined);
+}
+
+/** Fills in what the rows at `place` and the defaults decide. */
+export async function settleRecipe(given: Recipe & { rank: number; alpha: number }, place: Pick<Run, 'folder'>) {
+  const ofRows = isRl(given.method) ? await settingsFromRows(given, storedRows(runFile(place, 'rows'))) : {};
+  const recipe = withDefaults({ ...ofRows, ...givenOf(given) });
+  expectMethodOptions(recipe);
+  return { recipe, fromRows: Object.keys(ofRows).filter((key) => !(key in givenOf(given))) };
 }
 
 /** The data and the reward are checked first, since the model may be a long download. */
 export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>, given: Recipe, outer: JobContext) {
-  const asked = await anchorPaths(given);
+  const asked = await anchorPaths({ ...given, goal: goalOf(given) });
   expectMethodOptions(asked);
   await stat(asked.data);
   const notices: string[] = [];
@@ -104,10 +114,10 @@ export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>
     }))
       context.report({ kind: 'notice', message });
     const modelName = model.checkpoint && !asked.model.includes('+') ? model.checkpoint : await anchored(asked.model);
-    const settled = { ...asked, model: modelName, ...(await settleRank(model, asked)), ...survey.settle(habits) };
-    const ofData = isRl(asked.method) ? await settingsFromRows(settled, storedRows(runFile(place, 'rows'))) : {};
-    const recipe = withDefaults({ ...settled, ...ofData });
-    expectMethodOptions(recipe);
+    const settled = await settleRecipe(
+      { ...asked, model: modelName, ...(await settleRank(model, asked)), ...survey.settle(habits) },
+      place,
+    );
     const { adapterFile } = model;
     if (adapterFile)
       await createAtomically(runFile(place, 'parentAdapter'), (partial) => copyFile(adapterFile, partial));
@@ -118,6 +128,6 @@ export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>
       fingerprint: await fingerprint(model.file),
     };
     const parent = model.checkpoint ?? adapterFile;
-    return { created: new Date().toISOString(), status: 'queued', recipe, base, parent, notices, heldOutRows };
+    return { created: new Date().toISOString(), status: 'queued', ...settled, base, parent, notices, heldOutRows };
   });
 }

@@ -1,48 +1,21 @@
 // A changed copy of a run. It has the very rows, split, order and seed, so only the changes can make a difference.
 import { cp, rm } from 'node:fs/promises';
 import { z } from 'zod';
-import { ColumnOptions } from '../datasets/example.ts';
-import { HeldOutOptions } from '../datasets/held-out.ts';
-import { unlessMissing, UsageError } from '../errors.ts';
-import { kebabCase } from '../settings.ts';
+import { unlessMissing } from '../errors.ts';
 import { createAtomically } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { changedRecipe } from './changed-recipe.ts';
 import { checkpointAt, findCheckpoint, saveProgress } from './checkpoints.ts';
-import { establishRun, expectMethodOptions, type LockedRun } from './create-run.ts';
-import { givenOf, withDefaults, withoutDefaults } from './defaults.ts';
+import { anchorPaths, establishRun, settleRecipe, type LockedRun } from './create-run.ts';
+import { givenOf } from './defaults.ts';
 import { rewindMetrics } from './metrics.ts';
 import { Recipe, Seeds } from './recipe.ts';
 import { rolloutFile, rolloutSteps } from './rl/rollout-store.ts';
-import { isRl, RlOptions } from './rl/settings.ts';
 import type { RunRecord } from './run-record.ts';
 import { newRunPlace, openRun, runFile, updateRun, type Run } from './run-store.ts';
 
 export const DuplicateRequest = Recipe.partial().extend({ from: z.string().min(1), seeds: Seeds });
 export type DuplicateRequest = z.infer<typeof DuplicateRequest>;
-
-/** These decide the rows, their split, or the shape of the adapter. */
-const FIXED = [
-  ...['model', 'data', 'goal', 'holdOut', 'validation', 'splitSeed', 'maxLength', 'rank', 'alpha'],
-  ...Object.keys({ ...ColumnOptions.shape, ...HeldOutOptions.shape }),
-];
-
-/** Defaults are left behind, so that another method brings its own. */
-function changedRecipe({ id, record: { recipe } }: Run, changes: Partial<Recipe>): RunRecord['recipe'] {
-  const was = new Map<string, unknown>(Object.entries(recipe));
-  const [fixed] = Object.entries<unknown>(changes).filter(
-    ([key, value]) => FIXED.includes(key) && value !== was.get(key),
-  );
-  if (fixed)
-    throw new UsageError(`A duplicate keeps the rows and the adapter of ${id}; leave out --${kebabCase(fixed[0])}.`);
-  const method = changes.method ?? recipe.method;
-  const applies = ([key]: [string, unknown]): boolean =>
-    (isRl(method) || !(key in RlOptions.shape)) && (key !== 'steps' || changes.epochs === undefined);
-  const inherited = Object.fromEntries(Object.entries<unknown>(withoutDefaults(recipe)).filter(applies));
-  const { model, data, rank, alpha, splitSeed = recipe.seed } = recipe;
-  const changed = { ...inherited, ...changes, model, data, method, rank, alpha, splitSeed };
-  expectMethodOptions(changed);
-  return withDefaults(changed);
-}
 
 const copyIfThere = (from: string, to: string): Promise<void> => unlessMissing(cp(from, to), undefined);
 
@@ -66,16 +39,21 @@ export async function duplicateRun(
   const [, id = '', named] = /^(.*?)(?:@(\d+))?$/s.exec(from) ?? [];
   const original = await openRun(workspace, id);
   const step = named === undefined ? 0 : (await findCheckpoint(original, Number(named))).step;
-  const changes = givenOf(given);
-  const recipe = changedRecipe(original, changes);
+  const changes = givenOf(await anchorPaths(given));
+  const settled = await settleRecipe(changedRecipe(original, step, changes), original);
   const { base, parent, heldOutRows, startingLoss, startingScore, bandChanges = [] } = original.record;
   const band = changes.entropyBand;
   const moved = band ? [...bandChanges.filter((change) => change.step <= step), { step: step + 1, band }] : bandChanges;
+  const measureOf = ({ reward, judge }: Recipe): string => JSON.stringify([reward, judge]);
+  const measuresAlike = measureOf(settled.recipe) === measureOf(original.record.recipe);
   return establishRun(place, async () => {
     const record: RunRecord = {
-      ...{ created: new Date().toISOString(), status: 'queued', notices: [], duplicateOf: from },
-      ...{ recipe, base, parent, heldOutRows },
-      ...(step > 0 && { startingLoss, startingScore }),
+      ...{ created: new Date().toISOString(), status: 'queued', notices: [], duplicateOf: from, changes },
+      ...{ ...settled, base, parent, heldOutRows },
+      ...(step > 0 && {
+        forkStep: step,
+        ...(measuresAlike ? { startingLoss, startingScore } : { measuredFrom: step }),
+      }),
       ...(moved.length > 0 && (step > 0 || !band) && { bandChanges: moved }),
     };
     for (const file of ['rows', 'heldOut', 'parentAdapter'] as const)

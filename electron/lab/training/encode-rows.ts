@@ -1,3 +1,4 @@
+import { FormatError } from '../chat/chat-format.ts';
 import type { Vocabulary } from '../chat/vocabulary.ts';
 import { ExampleEncoder, type Item } from '../datasets/encode.ts';
 import type { Example } from '../datasets/example.ts';
@@ -8,7 +9,7 @@ import { splitItems } from './curriculum.ts';
 import { storedRows } from './run-rows.ts';
 import { runFile, type Run } from './run-store.ts';
 
-/** The run's rows as tokens, parted into training and validation. `enrich` adds what a method needs of each. */
+/** The run's rows as tokens, parted into training and validation. `enrich` adds what a method needs of each, or refuses it. */
 export async function encodeRows<Row extends Item>(
   run: Run,
   vocabulary: Vocabulary,
@@ -23,7 +24,12 @@ export async function encodeRows<Row extends Item>(
   const items: Row[] = [];
   for await (const example of storedRows(runFile(run, 'rows'))) {
     context.signal.throwIfAborted();
-    for (const item of encoder.encode(example, problems)) items.push(enrich(item, example));
+    try {
+      for (const item of encoder.encode(example, problems)) items.push(enrich(item, example));
+    } catch (error) {
+      if (!(error instanceof FormatError)) throw error;
+      problems.add({ line: example.line, message: error.message });
+    }
   }
   problems.conclude(items.length, context);
   const shortened = items.filter((item) => item.shortened).map(({ line }) => line);

@@ -29,6 +29,13 @@ export const RunRecord = z.object({
   parent: z.string().optional(),
   /** The run or checkpoint that it is a changed copy of. */
   duplicateOf: z.string().optional(),
+  changes: Recipe.partial().optional(),
+  /** The steps that a duplicate of a checkpoint took over. */
+  forkStep: z.number().optional(),
+  /** Up to this step it was measured by another reward, or by its loss. */
+  measuredFrom: z.number().optional(),
+  /** The settings that were read off the rows. */
+  fromRows: z.array(z.string()).optional(),
   /** The id of the first of the runs that differ from this one only in their seed. */
   series: z.string().optional(),
   notices: z.array(z.string()),

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { ranges } from '../../../native/numbers.ts';
 import { Habits } from '../chat/habits.ts';
 import { describeFailure } from '../errors.ts';
-import { describeRecipe, type RecipeText } from '../recipes/recipe-file.ts';
+import type { RecipeText } from '../recipes/recipe-file.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readActivity, type Activity } from './activity.ts';
 import { checkpointSteps, resultStep } from './checkpoints.ts';
@@ -11,6 +11,7 @@ import { withRlDefaults } from './defaults.ts';
 import { findingsOf, type Finding } from './findings.ts';
 import { nameOf } from './manage-runs.ts';
 import { MetricsReader, readMetrics, type Metric } from './metrics.ts';
+import { describeRepeat } from './repeat-run.ts';
 import { pendingBand } from './rl/band-changes.ts';
 import { rlFindingsOf } from './rl/findings.ts';
 import { isRl, type BandChoice } from './rl/settings.ts';
@@ -100,9 +101,10 @@ function findingsIn(metrics: readonly Metric[], record: RunRecord): Finding[] {
   const { recipe, totalSteps } = record;
   const known = knownFindings.get(metrics);
   if (known && known.totalSteps === totalSteps) return known.findings;
+  const alike = metrics.filter(({ step }) => step > (record.measuredFrom ?? 0));
   const findings = isRl(recipe.method)
-    ? rlFindingsOf({ ...record, recipe: withRlDefaults(recipe), metrics })
-    : findingsOf({ ...record, lr: recipe.lr, metrics });
+    ? rlFindingsOf({ ...record, recipe: withRlDefaults(recipe), metrics: alike })
+    : findingsOf({ ...record, lr: recipe.lr, metrics: alike });
   knownFindings.set(metrics, { totalSteps, findings });
   return findings;
 }
@@ -121,7 +123,7 @@ async function detailsOf(workspace: Workspace, id: string, metrics: readonly Met
     samples: await readSamples(run),
     findings: findingsIn(metrics, run.record),
     pendingBand: await pendingBand(run),
-    ...describeRecipe(run.record.recipe),
+    ...describeRepeat(run),
     folder: run.folder,
     checkpoints,
     resultStep: resultStep(run, checkpoints),

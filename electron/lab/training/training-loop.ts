@@ -103,6 +103,8 @@ export async function train(training: Training, context: JobContext): Promise<'c
     if (validation) {
       await rewindMetrics(runFile(run, 'metrics'), progress.step, validation);
       await saveProgress(run, progress.step, progress);
+      if (run.record.measuredFrom === progress.step)
+        await updateRun(run, { startingLoss: validation.validationLoss, startingScore: validation.validationScore });
     }
     while (progress.step < totalSteps && !outOfPatience(progress, recipe)) {
       await takeStep(progress.step + 1);

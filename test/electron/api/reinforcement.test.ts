@@ -66,6 +66,18 @@ describe('a run by a reward', async () => {
     await expect(finished(runs.duplicate({ from: run, rank: 4 }))).rejects.toThrow('leave out --rank');
   });
 
+  test('goes on from a checkpoint under another reward, measured afresh, and says how to repeat that', async () => {
+    const from = `${run}@10`;
+    const short = { kind: 'length', max: 9, weight: 10 };
+    const fork = await finished(runs.duplicate({ from, reward: short, steps: 11, difficultyBins: 2 }));
+    expect([fork.startingScore, fork.notices]).toEqual([10, [expect.stringContaining('From step 11, binning')]]);
+    expect(fork.command).toContain(
+      `whetstone train --from ${from} --steps 11 --reward '${JSON.stringify(short).slice(0, 16)}`,
+    );
+    await expect(runs.compare({ runs: [run, fork.run] })).rejects.toThrow('not scored by the same reward');
+    await expect(finished(runs.duplicate({ from, sftSteps: 12 }))).rejects.toThrow('--sft-steps would move the phases');
+  });
+
   test('is compared with the mean and range of several seeds on the same held-out rows', async () => {
     const still = await finished(runs.duplicate({ from: run, lr: 0, steps: 1, seeds: 2 }));
     const { sides, difference, rows } = await runs.compare({ runs: [still.run, run] });
@@ -91,8 +103,36 @@ test('a band that is moved during a run is recorded, and the gate then drops the
     { gate: 'open', band: { low: 50, high: 60 }, gatedShare: 0 },
     { gate: 'positive-only', band: { low: 0, high: 0.01 } },
   ]);
+  expect(report.command).toBe(`whetstone train --from ${run}`);
   const replies = (await runs.rollouts({ run, step })).rollouts.groups.flatMap((group) => group.replies);
   expect(new Set(replies.filter(({ advantage }) => advantage < 0).map(({ fate }) => fate))).toEqual(new Set(['gated']));
+});
+
+test('a supervised checkpoint that goes on by a reward is its warm-up, with the settings that the rows call for', async () => {
+  const turns = ['user', 'assistant', 'user', 'assistant'].map((role, turn) => ({
+    role,
+    content: 'x'.repeat(1 + 40 * turn),
+  }));
+  const rows = remainders(4).map(({ prompt, answer }, n) => ({
+    messages: [
+      { role: 'user', content: prompt },
+      { role: 'assistant', content: answer },
+    ],
+    task: `task ${n % 2}`,
+  }));
+  const { run } = await finished(
+    runs.train({ model, data: dataFile([...rows, { messages: turns }]), device: 'cpu', steps: 2, maxLength: 80 }),
+  );
+  const {
+    recipe: settled,
+    metrics,
+    notices,
+  } = await finished(runs.duplicate({ from: `${run}@2`, method: 'grpo', batch: 2, group: 2 }));
+  expect(settled).toMatchObject({ sftSteps: 2, advantage: 'task', maxNewTokens: 85 });
+  expect(metrics.slice(2).map(({ learningRate }) => learningRate)).toEqual([1.5e-5, 3e-5]);
+  expect(notices).toEqual([
+    expect.stringMatching(/line 5: its last prompt has \d+ tokens, and leaves no room within 80/),
+  ]);
 });
 
 test('a plan says when no reply earns anything, and offers a warm-up', async () => {

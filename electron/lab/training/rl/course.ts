@@ -2,6 +2,8 @@
 import { at, ranges } from '../../../../native/numbers.ts';
 import { THINKING_SAMPLING } from '../../chat/language-model.ts';
 import { mean } from '../../evaluation/statistics.ts';
+import type { JobContext } from '../../jobs/events.ts';
+import { counted } from '../../wording.ts';
 import type { Batches } from '../curriculum.ts';
 import type { RlRecipe } from '../defaults.ts';
 import { stepSettings, type Bench, type Course, type Outlook } from '../method.ts';
@@ -21,7 +23,6 @@ import type { Group, Rollouts } from './rollouts.ts';
 import { showGroups } from './show-groups.ts';
 import { FIRST_STATE, type DrawState, type RlState } from './state.ts';
 import { updatePolicy } from './update.ts';
-import type { JobContext } from '../../jobs/events.ts';
 
 /** Prompts whose replies are held at once while a phase's rows are scored for difficulty. */
 const SURVEY_PROMPTS = 32;
@@ -123,7 +124,7 @@ export class RlCourse implements Course {
     return this.rollouts.sample(questions, { count, temperature, topP, seeds, label: 'Sampling replies' });
   }
 
-  async #beginPhase(phase: Phase): Promise<DrawState> {
+  async #beginPhase(phase: Phase, step: number): Promise<DrawState> {
     if (this.syllabus.recipe.difficultyBins < 2) return this.#draw.begin(phase);
     const scores: number[] = [];
     for (const { start, length } of ranges(phase.rows.length, SURVEY_PROMPTS)) {
@@ -140,12 +141,18 @@ export class RlCourse implements Course {
       ]);
       scores.push(...groups.map(meanReward));
     }
-    return this.#draw.begin(phase, scores);
+    const state = this.#draw.begin(phase, scores);
+    const message = `From step ${step}, binning by difficulty keeps ${new Set(state.chosen).size} of ${counted(scores.length, 'row')}.`;
+    this.context.report({ kind: 'notice', message });
+    return state;
   }
 
   async #sampleBatch(step: number, phase: Phase, before: RlState) {
     const { recipe, training, phases } = this.syllabus;
-    let draw = before.draw?.phase === phase.limit ? before.draw : await this.#beginPhase(phase);
+    let draw =
+      before.draw?.phase === phase.limit && before.draw.bins === recipe.difficultyBins
+        ? before.draw
+        : await this.#beginPhase(phase, step);
     const shortest = phases[phases.indexOf(phase) - 1]?.limit ?? 0;
     const isEarlier = (row: number): boolean => at(training, row).prompt.length <= shortest;
     const means = new Map(before.meanRewards);

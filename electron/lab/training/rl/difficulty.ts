@@ -21,9 +21,12 @@ export function drawHardRows(
   });
 }
 
+/** Beyond this, a rare bin's few rows would be memorised. */
+const MOST_REPEATS = 4;
+
 /**
- * QwenLong-L1.5's binning: equally many rows from each of `bins` equal ranges of score. That number is the middle
- * bin's size, so one rare bin neither empties the others nor is repeated without end. Gives indices of `scores`.
+ * QwenLong-L1.5's binning: equally many rows from each of `bins` equal ranges of score. That number is the mean of the
+ * bins that hold any, since the smallest could be one row. Gives indices of `scores`.
  */
 export function balanceByDifficulty(scores: readonly number[], bins: number, random: Random): number[] {
   const [low, high] = [scores.reduce((a, b) => Math.min(a, b), 0), scores.reduce((a, b) => Math.max(a, b), 1)];
@@ -32,7 +35,8 @@ export function balanceByDifficulty(scores: readonly number[], bins: number, ran
     at(members, Math.min(bins - 1, Math.floor((bins * (score - low)) / (high - low)))).push(row),
   );
   const filled = members.filter(({ length }) => length > 0).map((rows) => shuffled(rows, random));
-  const sizes = filled.map(({ length }) => length).sort((a, b) => a - b);
-  const length = at(sizes, Math.floor((sizes.length - 1) / 2));
-  return filled.flatMap((rows) => Array.from({ length }, (_, index) => at(rows, index % rows.length)));
+  const share = Math.ceil(scores.length / filled.length);
+  return filled.flatMap((rows) =>
+    Array.from({ length: Math.min(share, MOST_REPEATS * rows.length) }, (_, index) => at(rows, index % rows.length)),
+  );
 }

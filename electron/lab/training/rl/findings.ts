@@ -119,7 +119,7 @@ function failingReward(steps: readonly Metric[]): Finding | undefined {
   return {
     kind: 'reward-failing',
     title: 'The reward fails on some replies',
-    evidence: `It threw or hung ${counted(sum(failed.map(({ rewardFailures = 0 }) => rewardFailures)), 'time')}, last at step ${at(failed, failed.length - 1).step}, which counts as 0.`,
+    evidence: `It threw or hung ${counted(sum(failed.map(({ rewardFailures = 0 }) => rewardFailures)), 'time')}, last at step ${at(failed, failed.length - 1).step}. Such a reply ranks last in its group.`,
     remedy: "That step's rollouts show the row and the reason.",
   };
 }

@@ -23,7 +23,7 @@ export async function settingsFromRows(recipe: Recipe, rows: AsyncIterable<Examp
   }
   const reasoning = recipe.thinking === 'on' ? (recipe.thinkingBudget ?? NEW_TOKENS.thinking) : 0;
   return {
-    maxNewTokens: recipe.maxNewTokens ?? reasoning + Math.min(answer, NEW_TOKENS.most),
-    advantage: recipe.advantage ?? (tasks.size > 1 ? 'task' : 'group'),
+    maxNewTokens: reasoning + Math.min(answer, NEW_TOKENS.most),
+    advantage: tasks.size > 1 ? 'task' : 'group',
   } satisfies Partial<Recipe>;
 }

@@ -39,12 +39,14 @@ function fateOf(
 
 /** The gate comes after the advantages, which it does not change. */
 export function gradeGroups(groups: readonly Group[], gate: Gate, settings: Grading): GradedGroup[] {
-  const penaltyOf = ({ length }: Rollout): number => overlongPenalty(length, settings);
+  // The limit on length may leave a long prompt less room than the recipe gives, and then less of a buffer.
+  const penaltyOf = ({ length }: Rollout, { maxNewTokens }: Group['question']): number =>
+    overlongPenalty(length, { maxNewTokens, overlong: (settings.overlong * maxNewTokens) / settings.maxNewTokens });
   const kept = settings.resample > 0 ? groups.filter((group) => !isFlatGroup(group)).slice(0, settings.batch) : groups;
   const all = advantagesOf(
     kept.map(({ question, replies }) => ({
       task: question.task,
-      rewards: replies.map((reply) => reply.reward + penaltyOf(reply)),
+      rewards: replies.map((reply) => reply.reward + penaltyOf(reply, question)),
     })),
     settings.advantage,
   );
@@ -53,7 +55,7 @@ export function gradeGroups(groups: readonly Group[], gate: Gate, settings: Grad
     ...group,
     replies: group.replies.map((reply, index): GradedRollout => {
       const advantage = advantages.get(group)?.[index];
-      const graded = { ...reply, penalty: penaltyOf(reply), advantage: advantage ?? 0 };
+      const graded = { ...reply, penalty: penaltyOf(reply, group.question), advantage: advantage ?? 0 };
       if (advantage === undefined) return { ...graded, fate: isFlatGroup(group) ? 'flat' : 'surplus', counts: false };
       return { ...graded, ...fateOf(reply, advantage, gate, settings) };
     }),

@@ -26,7 +26,7 @@ export class PromptDraw {
 
   /** With the mean reward of each of the phase's rows, they are balanced by difficulty within each task. */
   begin(phase: Phase, scores?: readonly number[]): DrawState {
-    const start = { phase: phase.limit, turns: 0, queues: [] };
+    const start = { phase: phase.limit, bins: this.recipe.difficultyBins, turns: 0, queues: [] };
     if (!scores) return start;
     const scoreOf = new Map(phase.rows.map((row, index) => [row, at(scores, index)]));
     const random = seededRandom(this.recipe.seed, STREAMS.bins, phase.firstStep);

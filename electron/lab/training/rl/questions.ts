@@ -1,4 +1,4 @@
-import { ChatFormat } from '../../chat/chat-format.ts';
+import { ChatFormat, FormatError } from '../../chat/chat-format.ts';
 import type { Vocabulary } from '../../chat/vocabulary.ts';
 import type { Item } from '../../datasets/encode.ts';
 import type { JobContext } from '../../jobs/events.ts';
@@ -23,6 +23,10 @@ export function encodeQuestions(run: Run, recipe: RlRecipe, vocabulary: Vocabula
   return encodeRows(run, vocabulary, context, (item, example): Question => {
     if ('text' in example) throw new Error('Plain text asks nothing.');
     const prompt = Int32Array.from(format.prompt({ ...example, messages: example.messages.slice(0, -1) }));
+    if (prompt.length >= limit)
+      throw new FormatError(
+        `its last prompt has ${prompt.length} tokens, and leaves no room within ${limit}. Shorten it or raise --max-length.`,
+      );
     return {
       ...item,
       task: example.task,

@@ -39,6 +39,12 @@ export interface Sampling extends Decoding {
 const QUIET_MILLISECONDS = 10_000;
 const MOST_FAILURES_NAMED = 5;
 
+/** A failure's 0 would be the best of a group of negative rewards, and teach the model to break its reward. */
+export function withFailuresLast<Reply extends Score>(replies: readonly Reply[]): Reply[] {
+  const lowest = Math.min(...replies.map(({ reward }) => reward));
+  return replies.map((reply) => (reply.failure === undefined ? reply : { ...reply, reward: lowest }));
+}
+
 export class Rollouts {
   readonly #failedLines = new Set<number>();
 
@@ -65,7 +71,7 @@ export class Rollouts {
       const replies: Rollout[] = [];
       for (let reply = 0; reply < count; reply++)
         replies.push(await this.#score(question, at(calls, index * count + reply)));
-      groups.push({ question, replies });
+      groups.push({ question, replies: withFailuresLast(replies) });
     }
     return groups;
   }
@@ -93,7 +99,7 @@ export class Rollouts {
     const score = await this.scorer.score(attempt, this.context.signal);
     if (score.failure && !this.#failedLines.has(line) && this.#failedLines.size < MOST_FAILURES_NAMED) {
       this.#failedLines.add(line);
-      const message = `the reward failed, which counts as 0. ${score.failure}`;
+      const message = `the reward failed, so that reply ranks last in its group. ${score.failure}`;
       this.context.report({ kind: 'notice', message: describeProblem(this.recipe.data, { line, message }) });
     }
     return { ...score, trajectory: [call], text, length: reply.length, cutOff };

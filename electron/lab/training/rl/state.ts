@@ -6,8 +6,10 @@ export type QueuePlace = z.infer<typeof QueuePlace>;
 
 /** Where the drawing of prompts stands. Rows are numbered as the run's training rows are. */
 export const DrawState = z.object({
-  /** Its limit on length, which tells one phase from another even in a duplicate with other phases. */
+  /** Its limit on length. */
   phase: z.number(),
+  /** A duplicate may ask for others. */
+  bins: z.number(),
   /** The rows of the phase, after any binning by difficulty. */
   chosen: z.array(z.number()).optional(),
   turns: z.number(),

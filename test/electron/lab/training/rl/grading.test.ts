@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { advantagesOf, overlongPenalty } from '../../../../../electron/lab/training/rl/advantages.ts';
 import { batchEntropy, nextGate, passGate } from '../../../../../electron/lab/training/rl/entropy-gate.ts';
 import { gradeGroups, promptsToRefill } from '../../../../../electron/lab/training/rl/grading.ts';
+import { withFailuresLast } from '../../../../../electron/lab/training/rl/rollouts.ts';
 import { judgeSignal } from '../../../../../electron/lab/training/rl/signal.ts';
 import { FIRST_STATE } from '../../../../../electron/lab/training/rl/state.ts';
 import { sum } from '../../../../../native/numbers.ts';
@@ -82,7 +83,7 @@ describe('the entropy gate', () => {
 const SETTINGS = { batch: 2, resample: 0, advantage: 'group', maxNewTokens: 100, overlong: 0, cutOff: 'train' };
 const reply = (given) => ({ length: 10, cutOff: false, trajectory: [{ entropies: [0.1, 0.3] }], ...given });
 const group = (...replies) => ({
-  question: {},
+  question: { maxNewTokens: 100 },
   replies: replies.map((given) => reply(typeof given === 'number' ? { reward: given } : given)),
 });
 const fates = (groups, gate, changes) =>
@@ -116,6 +117,17 @@ describe('a graded batch', () => {
       'trained spared',
       'trained (cut-off)',
     ]);
+  });
+
+  test('is penalised near the limit that a long prompt really has', () => {
+    const cramped = { ...group({ reward: 1, length: 8 }, 1), question: { maxNewTokens: 10 } };
+    const [{ replies }] = gradeGroups([cramped], 'open', { ...SETTINGS, overlong: 20 });
+    expect(replies.map(({ penalty }) => penalty)).toEqual([0, -1]);
+  });
+
+  test('never prefers a reply on which the reward failed', () => {
+    const scores = [{ reward: -0.5 }, { reward: 0, failure: 'threw' }, { reward: -0.1 }];
+    expect(withFailuresLast(scores).map(({ reward }) => reward)).toEqual([-0.5, -0.5, -0.1]);
   });
 
   test('is refilled with as many prompts as its useful share calls for, up to three batches', () => {

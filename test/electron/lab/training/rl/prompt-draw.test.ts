@@ -47,17 +47,11 @@ describe('hard rows', () => {
     expect(drawHardRows([...means.entries()], 9, 8, random).sort()).toEqual(upTo(4));
   });
 
-  test('and easy ones come equally often after binning', () => {
-    const scores = [...Array(50).fill(0), 0.4, 0.5, ...Array(6).fill(1)];
-    const chosen = balanceByDifficulty(scores, 4, seededRandom(1));
-    expect(
-      tally(
-        chosen.map((row) => scores[row]),
-        [0, 0.4, 0.5, 1],
-      ),
-    ).toEqual([1, 1, 1, 1]);
-    const thirds = balanceByDifficulty(scores, 3, seededRandom(1)).map((row) => scores[row]);
-    expect(tally(thirds, [0, 0.4, 0.5, 1])).toEqual([6, 3, 3, 6]);
+  test('and easy ones come equally often after binning, and a rare bin does not empty the others', () => {
+    const scores = [...Array(40).fill(0), 0.4, 0.5, 0.5, 0.5, 0.6, ...Array(15).fill(1)];
+    const chosenBy = (bins) => balanceByDifficulty(scores, bins, seededRandom(1)).map((row) => scores[row]);
+    expect(tally(chosenBy(3), [0, 0.4, 0.5, 0.6, 1])).toEqual([20, 4, 12, 4, 20]);
+    expect(tally(chosenBy(4), [0, 0.4, 1])).toEqual([15, 4, 15]);
   });
 });
 
