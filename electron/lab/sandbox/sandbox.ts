@@ -39,10 +39,14 @@ const prelude = (seed: number): string => `{
   );
 }`;
 
-/** Node's types leave it out. */
-declare const WebAssembly: {
-  Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer; grow(pages: number): number };
-};
+/** Node's types leave it out. The window's type check reads this file too, and holds it to the DOM's. */
+interface Memory {
+  readonly buffer: ArrayBuffer;
+  grow(pages: number): number;
+  toFixedLengthBuffer(): ArrayBuffer;
+  toResizableBuffer(): ArrayBuffer;
+}
+declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => Memory };
 
 async function loadEngine() {
   const { newQuickJSWASMModuleFromVariant, newVariant } = await import('quickjs-emscripten-core');

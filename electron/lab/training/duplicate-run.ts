@@ -34,7 +34,7 @@ async function copyHistory(original: Run, copy: Run, step: number): Promise<void
 export async function duplicateRun(
   workspace: Workspace,
   place: Omit<Run, 'record'>,
-  { from, seeds: _, ...given }: DuplicateRequest,
+  { from, ...given }: Omit<DuplicateRequest, 'seeds'>,
 ) {
   const [, id = '', named] = /^(.*?)(?:@(\d+))?$/s.exec(from) ?? [];
   const original = await openRun(workspace, id);
@@ -67,12 +67,12 @@ export async function duplicateRun(
 export async function seriesOf(
   workspace: Workspace,
   first: LockedRun,
-  request: DuplicateRequest,
+  { seeds = 1, ...request }: DuplicateRequest,
 ): Promise<LockedRun[]> {
   const { id, record } = first.run;
   const series = [first];
   try {
-    while (series.length < (request.seeds ?? 1)) {
+    while (series.length < seeds) {
       const seed = (record.recipe.seed + series.length) % 2 ** 31;
       series.push(await duplicateRun(workspace, newRunPlace(workspace), { ...request, seed }));
     }

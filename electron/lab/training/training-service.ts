@@ -47,9 +47,9 @@ export class TrainingService {
     return this.#superviseSeries(await seriesOf(this.workspace, first, { from: first.run.id, seeds }), context);
   }
 
-  async duplicate(request: DuplicateRequest, context: JobContext): Promise<RunReport> {
+  async duplicate({ seeds, ...request }: DuplicateRequest, context: JobContext): Promise<RunReport> {
     const first = await duplicateRun(this.workspace, newRunPlace(this.workspace), request);
-    return this.#superviseSeries(await seriesOf(this.workspace, first, request), context);
+    return this.#superviseSeries(await seriesOf(this.workspace, first, { ...request, seeds }), context);
   }
 
   async resume(id: string, resources: Resources, context: JobContext): Promise<RunReport> {
