@@ -55,7 +55,7 @@ export interface Overview {
   readonly workspace: string;
   /** The bundled data, for each goal. */
   readonly samples: Readonly<
-    Record<NonNullable<Recipe['goal']>, Pick<Recipe, 'data' | 'heldOut' | 'system' | 'maxNewTokens'>>
+    Record<NonNullable<Recipe['goal']>, Pick<Recipe, 'data' | 'heldOut' | 'system' | 'maxNewTokens' | 'sftSteps'>>
   >;
 }
 

@@ -11,5 +11,5 @@ export const SAMPLES = {
   },
   fields: { data: sample('orders.csv') },
   replies: { data: sample('replies.csv'), system: "Answer the customer's question for our bicycle shop." },
-  reward: { data: sample('notes.csv'), system: 'Answer with the number.', maxNewTokens: 32 },
+  reward: { data: sample('notes.csv'), system: 'Answer with the number.', maxNewTokens: 16, sftSteps: 4 },
 };
