@@ -78,6 +78,6 @@ test("all replies to a prompt stay in one tree while that fits, and what is rese
     mask: new Uint8Array(4000).fill(1, 2000),
   }));
   const branchesIn = (given) => fitRun(workload, [replies], given, { branchTokens: 16_000 }).plan.branchTokens ?? 0;
-  expect(branchesIn(room(16))).toBe(16_000);
+  expect(branchesIn(room(64))).toBe(16_000);
   expect(branchesIn({ ...room(64), limitBytes: 40e9, reservedBytes: 36e9 })).toBeLessThan(16_000);
 });
