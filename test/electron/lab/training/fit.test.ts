@@ -79,5 +79,5 @@ test("all replies to a prompt stay in one tree while that fits, and what is rese
   }));
   const branchesIn = (given) => fitRun(workload, [replies], given, { branchTokens: 16_000 }).plan.branchTokens ?? 0;
   expect(branchesIn(room(64))).toBe(16_000);
-  expect(branchesIn({ ...room(64), limitBytes: 40e9, reservedBytes: 36e9 })).toBeLessThan(16_000);
+  expect(branchesIn({ ...room(64), limitBytes: 40e9, reservedBytes: 28e9 })).toBeLessThan(16_000);
 });
