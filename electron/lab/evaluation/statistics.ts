@@ -16,6 +16,12 @@ const NEGLIGIBLE = 1e-9;
 
 export const mean = (values: readonly number[]): number => sum(values) / values.length;
 
+export function meansByName(values: readonly (readonly [string, number])[]): Record<string, number> {
+  const byName = new Map<string, number[]>();
+  for (const [name, value] of values) if (!byName.get(name)?.push(value)) byName.set(name, [value]);
+  return Object.fromEntries([...byName].map(([name, all]) => [name, mean(all)]));
+}
+
 /**
  * For scores from 0 to 1: Wilson's interval. Scores in between vary less than right and wrong with the same mean, so
  * they count as that many more rows.

@@ -2,18 +2,14 @@
 import type { Score } from '../rewards/spec.ts';
 import type { Range } from '../rewards/terms.ts';
 import type { Evaluation, ScoredRow } from './evaluate.ts';
-import { estimateReward, mean, passAt } from './statistics.ts';
+import { estimateReward, mean, meansByName, passAt } from './statistics.ts';
 
 const ROUNDING = 1e-9;
 
 export function meanScore(scores: readonly Score[]): Score {
-  const values = new Map<string, number[]>();
-  for (const [name, value] of scores.flatMap(({ components }) => Object.entries(components))) {
-    if (!values.get(name)?.push(value)) values.set(name, [value]);
-  }
   return {
     reward: mean(scores.map(({ reward }) => reward)),
-    components: Object.fromEntries([...values].map(([name, all]) => [name, mean(all)])),
+    components: meansByName(scores.flatMap(({ components }) => Object.entries(components))),
     failure: scores.find(({ failure }) => failure)?.failure,
   };
 }

@@ -5,7 +5,7 @@ import { mergeHabits, readHabits, type Habits } from '../chat/habits.ts';
 import { isServerAddress, parseServer, type Server } from '../chat/server-address.ts';
 import { describeFailure, UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
-import { findCheckpoint } from '../training/checkpoints.ts';
+import { findCheckpoint, parseCheckpointName } from '../training/checkpoints.ts';
 import { baseFileOf, fingerprint, openRun, runExists } from '../training/run-store.ts';
 import { statOf } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -38,10 +38,10 @@ async function plain(workspace: Workspace, { name, path: file, source }: Base): 
 }
 
 async function runCheckpoint(workspace: Workspace, text: string) {
-  const [, id = '', step] = /^(.*?)(?:@(\d+))?$/s.exec(text) ?? [];
+  const { id, step } = parseCheckpointName(text);
   if (!(await runExists(workspace, id))) return undefined;
   const run = await openRun(workspace, id);
-  const found = await findCheckpoint(run, step === undefined ? undefined : Number(step));
+  const found = await findCheckpoint(run, step);
   return { run, adapterFile: found.adapterFile, checkpoint: `${id}@${found.step}` };
 }
 

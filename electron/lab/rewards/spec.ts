@@ -78,6 +78,9 @@ export const RewardOptions = z.object({
 });
 export type RewardOptions = z.infer<typeof RewardOptions>;
 
+/** The same for runs whose rewards can be compared. */
+export const rewardKey = ({ reward, judge }: RewardOptions): string => JSON.stringify([reward, judge]);
+
 /** A reply to a row, as a reward sees it. */
 export const Attempt = z.object({
   line: z.number(),

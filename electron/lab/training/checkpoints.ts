@@ -30,12 +30,22 @@ export async function saveProgress(run: Run, step: number, changes: Partial<Prog
   await writeRecord(stateFile, { ...(await readRecord(stateFile, Progress.loose())), ...changes });
 }
 
-export async function checkpointSteps(run: Run): Promise<number[]> {
-  const names = await namesIn(runFile(run, 'checkpoints'));
-  return names
-    .flatMap((name) => /^step-(\d+)$/.exec(name)?.[1] ?? [])
+/** The numbers of the entries named step-N, with this ending, in order. */
+export async function stepsIn(folder: string, ending = ''): Promise<number[]> {
+  return (await namesIn(folder))
+    .flatMap(
+      (name) => (name.endsWith(ending) && /^step-(\d+)$/.exec(name.slice(0, name.length - ending.length))?.[1]) || [],
+    )
     .map(Number)
     .sort((a, b) => a - b);
+}
+
+export const checkpointSteps = (run: Run): Promise<number[]> => stepsIn(runFile(run, 'checkpoints'));
+
+/** Reads RUN or RUN@STEP. */
+export function parseCheckpointName(text: string): { id: string; step?: number } {
+  const [, id = '', step] = /^(.*?)(?:@(\d+))?$/s.exec(text) ?? [];
+  return { id, step: step === undefined ? undefined : Number(step) };
 }
 
 /** The step that the run's bare id stands for: its best once it is over, and its latest while it can go on. */

@@ -2,10 +2,11 @@
 import { at } from '../../../native/numbers.ts';
 import { UsageError } from '../errors.ts';
 import { compareRows, mean, meanInterval, type Difference } from '../evaluation/statistics.ts';
+import { rewardKey } from '../rewards/spec.ts';
 import { counted, listed } from '../wording.ts';
 import { readRecord } from '../workspace/records.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { findCheckpoint } from './checkpoints.ts';
+import { findCheckpoint, parseCheckpointName } from './checkpoints.ts';
 import { Progress } from './progress.ts';
 import { isRl } from './rl/settings.ts';
 import { hasResult, readResult } from './run-result.ts';
@@ -42,7 +43,8 @@ interface Scores {
 }
 
 async function membersOf(workspace: Workspace, id: string): Promise<{ complete: Run[]; unfinished: string[] }> {
-  if (/@\d+$/.test(id)) throw new UsageError(`${id} is a checkpoint; compare those with ${BY_EVAL}.`);
+  if (parseCheckpointName(id).step !== undefined)
+    throw new UsageError(`${id} is a checkpoint; compare those with ${BY_EVAL}.`);
   const { series } = (await openRun(workspace, id)).record;
   const members = (await listRuns(workspace)).filter((one) => (series ? one.series === series : one.run === id));
   const unfinished = members.filter(({ status }) => status !== 'completed').map(({ run }) => run);
@@ -53,13 +55,11 @@ async function membersOf(workspace: Workspace, id: string): Promise<{ complete: 
   return { complete: runs.sort((a, b) => a.record.recipe.seed - b.record.recipe.seed), unfinished };
 }
 
-const rewardOf = ({ record: { recipe } }: Run): string => JSON.stringify([recipe.reward, recipe.judge]);
-
 async function heldOutScores(run: Run): Promise<Scores> {
   const { measure, rows } = await readResult(run);
   return {
     measure: `held-out ${measure}`,
-    reward: measure === 'reward' ? rewardOf(run) : '',
+    reward: measure === 'reward' ? rewardKey(run.record.recipe) : '',
     source: await fingerprint(runFile(run, 'heldOut')),
     rows: rows.map(({ line, scores }) => ({ line, value: scores.tuned })),
   };
@@ -70,7 +70,7 @@ async function validationScores(run: Run): Promise<Scores> {
   const lack = run.record.rows?.validation ? 'ended before its first validation' : 'held no rows out';
   if (!rows) throw new UsageError(`${run.id} ${lack}; compare it with ${BY_EVAL}.`);
   const measure = isRl(run.record.recipe.method) ? 'validation reward' : 'validation loss';
-  return { measure, reward: rewardOf(run), source: await fingerprint(runFile(run, 'rows')), rows };
+  return { measure, reward: rewardKey(run.record.recipe), source: await fingerprint(runFile(run, 'rows')), rows };
 }
 
 function expectAlike(ids: readonly string[], all: readonly Scores[]): void {

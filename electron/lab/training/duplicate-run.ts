@@ -2,10 +2,11 @@
 import { cp, rm } from 'node:fs/promises';
 import { z } from 'zod';
 import { unlessMissing } from '../errors.ts';
+import { rewardKey } from '../rewards/spec.ts';
 import { createAtomically } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { changedRecipe } from './changed-recipe.ts';
-import { checkpointAt, findCheckpoint, saveProgress } from './checkpoints.ts';
+import { checkpointAt, findCheckpoint, parseCheckpointName, saveProgress } from './checkpoints.ts';
 import { anchorPaths, establishRun, settleRecipe, type LockedRun } from './create-run.ts';
 import { givenOf } from './defaults.ts';
 import { rewindMetrics } from './metrics.ts';
@@ -36,16 +37,15 @@ export async function duplicateRun(
   place: Omit<Run, 'record'>,
   { from, ...given }: Omit<DuplicateRequest, 'seeds'>,
 ) {
-  const [, id = '', named] = /^(.*?)(?:@(\d+))?$/s.exec(from) ?? [];
+  const { id, step: named } = parseCheckpointName(from);
   const original = await openRun(workspace, id);
-  const step = named === undefined ? 0 : (await findCheckpoint(original, Number(named))).step;
+  const step = named === undefined ? 0 : (await findCheckpoint(original, named)).step;
   const changes = givenOf(await anchorPaths(given));
   const settled = await settleRecipe(changedRecipe(original, step, changes), original);
   const { base, parent, heldOutRows, startingLoss, startingScore, bandChanges = [] } = original.record;
   const band = changes.entropyBand;
   const moved = band ? [...bandChanges.filter((change) => change.step <= step), { step: step + 1, band }] : bandChanges;
-  const measureOf = ({ reward, judge }: Recipe): string => JSON.stringify([reward, judge]);
-  const measuresAlike = measureOf(settled.recipe) === measureOf(original.record.recipe);
+  const measuresAlike = rewardKey(settled.recipe) === rewardKey(original.record.recipe);
   return establishRun(place, async () => {
     const record: RunRecord = {
       ...{ created: new Date().toISOString(), status: 'queued', notices: [], duplicateOf: from, changes },

@@ -2,8 +2,9 @@
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { unlessMissing } from '../../errors.ts';
-import { namesIn, writeAtomically } from '../../workspace/files.ts';
+import { writeAtomically } from '../../workspace/files.ts';
 import { FORMAT, readRecord } from '../../workspace/records.ts';
+import { stepsIn } from '../checkpoints.ts';
 import { runFile, type Run } from '../run-store.ts';
 import { StepRollouts } from './rollout-record.ts';
 
@@ -15,13 +16,7 @@ type Place = Pick<Run, 'folder'>;
 export const rolloutFile = (run: Place, step: number): string =>
   path.join(runFile(run, 'rollouts'), `step-${step}.json`);
 
-export async function rolloutSteps(run: Place): Promise<number[]> {
-  const names = await namesIn(runFile(run, 'rollouts'));
-  return names
-    .flatMap((name) => /^step-(\d+)\.json$/.exec(name)?.[1] ?? [])
-    .map(Number)
-    .sort((a, b) => a - b);
-}
+export const rolloutSteps = (run: Place): Promise<number[]> => stepsIn(runFile(run, 'rollouts'), '.json');
 
 export async function saveRollouts(run: Place, rollouts: StepRollouts): Promise<void> {
   // Not indented as other records are: that would put every token on a line of its own.
