@@ -41,6 +41,8 @@ export type {
   SavedConversation,
 };
 export type { ColumnOptions } from '../lab/datasets/example.ts';
+export type { Answer, Citation, FileRow, ReadingPlan, Strip } from '../lab/documents/asking/answer.ts';
+export type { Mode } from '../lab/documents/asking/request.ts';
 export type { Goal } from '../lab/evaluation/goals.ts';
 export type { Difference, Estimate } from '../lab/evaluation/statistics.ts';
 export type { Reply, RolloutPage, RunComparison };

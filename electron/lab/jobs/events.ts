@@ -1,3 +1,4 @@
+import type { ReadingEvent } from '../documents/asking/answer.ts';
 import type { Metric } from '../training/metrics.ts';
 
 /** What long work tells its caller on the way. */
@@ -14,7 +15,8 @@ export type JobEvent =
   | { readonly kind: 'queued' }
   | { readonly kind: 'run'; readonly run: string }
   | { readonly kind: 'step'; readonly metric: Metric; readonly totalSteps: number }
-  | { readonly kind: 'text'; readonly part: 'reasoning' | 'answer'; readonly text: string };
+  | { readonly kind: 'text'; readonly part: 'reasoning' | 'answer'; readonly text: string }
+  | ReadingEvent;
 
 export interface JobContext {
   readonly signal: AbortSignal;

@@ -21,6 +21,9 @@ export const defaultWorkspace = (): Workspace => ({
 export const modelsFolder = ({ root }: Workspace): string => path.join(root, 'models');
 export const downloadsFolder = ({ root }: Workspace): string => path.join(root, 'downloads');
 export const conversationsFolder = ({ root }: Workspace): string => path.join(root, 'conversations');
+export const librariesFolder = ({ root }: Workspace): string => path.join(root, 'libraries');
+/** What can be made again from the documents. */
+export const documentCacheFolder = ({ root }: Workspace): string => path.join(root, 'cache');
 export const runsFolder = ({ root }: Workspace): string => path.join(root, 'runs');
 
 /** Paths inside the workspace are stored relative to it, so that it can be moved or copied. */
