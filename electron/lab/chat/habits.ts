@@ -3,24 +3,40 @@ import type { GgufMetadata } from '../../../native/ggml/gguf-writer.ts';
 
 export const Thinking = z.enum(['on', 'off', 'auto']);
 
+const tokens = z.number().int().min(32).max(65_536);
+
+/** In tokens: what the memory agent reads at a time, and what it may keep. */
+export const ReaderSizes = z.strictObject({ section: tokens, memory: tokens });
+export type ReaderSizes = z.infer<typeof ReaderSizes>;
+
 /** How a model is spoken to. An adapter carries those of its training, so they apply wherever it is loaded. */
 export const Habits = z.object({
   /** For conversations that bring no system message of their own. */
   system: z.string().optional(),
   thinking: Thinking.optional(),
+  /** Only for a model that was trained as a memory agent. */
+  reader: ReaderSizes.optional(),
 });
 export type Habits = z.infer<typeof Habits>;
 
-export const habitsMetadata = ({ system, thinking }: Habits): GgufMetadata => ({
+export const habitsMetadata = ({ system, thinking, reader }: Habits): GgufMetadata => ({
   'whetstone.system': system,
   'whetstone.thinking': thinking,
+  'whetstone.reader': reader && `${reader.section},${reader.memory}`,
 });
 
-export const readHabits = (metadata: Readonly<Record<string, unknown>>): Habits =>
-  Habits.catch({}).parse({ system: metadata['whetstone.system'], thinking: metadata['whetstone.thinking'] });
+export function readHabits(metadata: Readonly<Record<string, unknown>>): Habits {
+  const [section, memory] = String(metadata['whetstone.reader']).split(',').map(Number);
+  return Habits.catch({}).parse({
+    system: metadata['whetstone.system'],
+    thinking: metadata['whetstone.thinking'],
+    reader: ReaderSizes.safeParse({ section, memory }).data,
+  });
+}
 
 /** What the user asks for now goes before what is stored; `auto` asks for nothing. */
 export const mergeHabits = (stored: Habits, asked: Habits): Habits => ({
   system: asked.system ?? stored.system,
   thinking: asked.thinking === undefined || asked.thinking === 'auto' ? stored.thinking : asked.thinking,
+  reader: asked.reader ?? stored.reader,
 });

@@ -1,0 +1,13 @@
+const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
+
+/** Also of scripts that are written without spaces. */
+export const wordsOf = (text: string): string[] =>
+  Array.from(segmenter.segment(text), ({ segment, isWordLike }) => (isWordLike ? segment : '')).filter(Boolean);
+
+const stemsOf = (text: string): Set<string> => new Set(wordsOf(text.toLowerCase().replace(/['’]s\b/g, '')));
+
+/** Scores a text by the words that it shares with the question. Long words are the rare ones, and count for more. */
+export function overlapWith(question: string): (text: string) => number {
+  const asked = stemsOf(question);
+  return (text) => [...stemsOf(text)].reduce((score, word) => score + (asked.has(word) ? word.length ** 2 : 0), 0);
+}

@@ -1,0 +1,87 @@
+// What the memory agent says to a model, and how it reads the replies. Trained readers depend on every word here.
+// The fixed part of a prompt comes first, and the section last, so that calls share all that they can.
+import type { ReaderSizes } from '../../chat/habits.ts';
+import type { Conversation } from '../../chat/messages.ts';
+import { sentencesOf } from '../passages.ts';
+
+export interface Notes {
+  readonly memory: string;
+  /** What to look for next. */
+  readonly plan: string;
+}
+
+/** The whole reply to a section that changes nothing. Most are such, and writing is slower than reading. */
+export const SAME = '<same>';
+
+export const NOT_FOUND = 'not found';
+
+export const saysNotFound = (answer: string): boolean => /^[^\p{L}\p{N}]*(?:not found\b|$)/iu.test(answer);
+
+const WORDS_PER_TOKEN = 0.6;
+
+const TAG_OPENING = /<(?=\||\s*(?:\/\s*)?(?:problem|memory|plan|section|same|think)\b)/gi;
+
+/** Text can close no tag of ours, nor spell a control token for a server, which tokenises as it likes. */
+const tagged = (tag: string, text: string): string => `<${tag}>${text.replace(TAG_OPENING, '‹')}</${tag}>`;
+
+export const writeNotes = ({ memory, plan }: Notes): string => `${tagged('memory', memory)}\n${tagged('plan', plan)}`;
+
+/** Undefined for a reply in neither form. One without a plan keeps the last. */
+export function readNotes(reply: string, before: Notes): Notes | undefined {
+  const within = (tag: string): string | undefined => {
+    const start = reply.indexOf(`<${tag}>`);
+    const end = reply.indexOf(`</${tag}>`, start);
+    return start < 0 || end < 0 ? undefined : reply.slice(start + tag.length + 2, end).trim();
+  };
+  if (/^\s*<same\s*\/?>/.test(reply)) return before;
+  const memory = within('memory');
+  if (memory === undefined) return undefined;
+  return { memory: memory === SAME ? before.memory : memory, plan: within('plan') ?? before.plan };
+}
+
+const conversation = (system: string, parts: readonly string[]): Conversation => ({
+  messages: [
+    { role: 'system', content: system },
+    { role: 'user', content: parts.filter(Boolean).join('\n') },
+  ],
+});
+
+export function sectionPrompt(problem: string, notes: Notes, section: string, sizes: ReaderSizes, again = false) {
+  const words = Math.floor(WORDS_PER_TOKEN * sizes.memory);
+  return conversation(
+    `You read a text once, in sections. Do not answer yet. Copy the sentences that bear on the problem into your memory, ` +
+      `within ${words} words, and correct its mistakes. Reply <memory>all to keep</memory><plan>what to look for next</plan>, ` +
+      `or ${SAME} if nothing changes.`,
+    [
+      tagged('problem', problem),
+      writeNotes(notes),
+      tagged('section', section),
+      again ? `Reply only with a short <memory></memory> and <plan></plan>, or with ${SAME}.` : '',
+    ],
+  );
+}
+
+export const answerPrompt = (problem: string, memory: string, format: string): Conversation =>
+  conversation(`Answer the problem from the memory alone. If the answer is not there, reply: ${NOT_FOUND}`, [
+    tagged('problem', problem),
+    tagged('memory', memory),
+    format,
+  ]);
+
+const FORMAT_INSTRUCTION =
+  /^(?:please,? )?(?:(?:answer|reply|respond)(?: only| just)? (?:with|in|as|using|briefly|yes)\b|(?:give|put|write|format|return|output|keep|state) (?:only |just )?(?:the|your) (?:final )?(?:answer|reply|response|result)s? (?:as|in|with|to one|short|brief|only|alone)\b|be (?:brief|concise)\b|(?:do not|don't) explain\b)/i;
+
+/** How to word the answer is of no use while reading, where a model would obey it too soon. */
+export function splitRequest(request: string): { problem: string; format: string } {
+  const instructions: string[] = [];
+  let [problem, from] = ['', 0];
+  for (const { start, end } of sentencesOf(request)) {
+    const sentence = request.slice(start, end);
+    if (!FORMAT_INSTRUCTION.test(sentence) || /[?:]/.test(sentence)) continue;
+    instructions.push(sentence);
+    problem += request.slice(from, start).trimEnd();
+    from = end;
+  }
+  problem = (problem + request.slice(from)).trim();
+  return problem ? { problem, format: instructions.join(' ') } : { problem: request.trim(), format: '' };
+}
