@@ -2,7 +2,7 @@
 import { eventIterator, oc, type, type ContractRouterClient } from '@orpc/contract';
 import { z } from 'zod';
 import { ChatRequest } from '../lab/chat/chat-service.ts';
-import { ConversationId, SavedConversation, type ConversationSummary } from '../lab/chat/conversations.ts';
+import { SavedConversation } from '../lab/chat/conversations.ts';
 import type { Reply } from '../lab/chat/language-model.ts';
 import { CheckRequest, type DataReport } from '../lab/datasets/check.ts';
 import { PreviewRequest, type DataPreview } from '../lab/datasets/preview.ts';
@@ -27,15 +27,16 @@ import type { RolloutPage } from '../lab/training/rl/rollout-store.ts';
 import { BandChoice } from '../lab/training/rl/settings.ts';
 import { Preference, type RunResult } from '../lab/training/run-result.ts';
 import type { RunReport, RunSummary, RunUpdate } from '../lab/training/run-views.ts';
+import { RecordId, type RecordSummary } from '../lab/workspace/titled-records.ts';
 
 export type { DataReport, Evaluation, JobEvent, Library, Recipe, RunReport, RunSummary, RunUpdate, StoredModel };
 export type {
   Comparison,
-  ConversationSummary,
   DataPreview,
   ExportResult,
   MemoryUse,
   RecipeText,
+  RecordSummary,
   RunPlan,
   RunResult,
   SavedConversation,
@@ -70,7 +71,7 @@ const job = <Result>() =>
 
 const name = z.string().min(1);
 const OneRun = z.strictObject({ run: name });
-const OneConversation = z.strictObject({ id: ConversationId });
+const OneConversation = z.strictObject({ id: RecordId });
 
 export const contract = {
   overview: oc.output(type<Overview>()),
@@ -117,7 +118,7 @@ export const contract = {
   compare: oc.input(CompareRequest).output(job<Comparison>()),
   chat: oc.input(ChatRequest).output(job<Reply>()),
   conversations: {
-    list: oc.output(type<ConversationSummary[]>()),
+    list: oc.output(type<RecordSummary[]>()),
     open: oc.input(OneConversation).output(type<SavedConversation>()),
     save: oc.input(SavedConversation),
     delete: oc.input(OneConversation),

@@ -1,11 +1,6 @@
 import { createRouterClient, implement } from '@orpc/server';
 import { ChatService } from '../lab/chat/chat-service.ts';
-import {
-  listConversations,
-  openConversation,
-  removeConversation,
-  saveConversation,
-} from '../lab/chat/conversations.ts';
+import { conversationsIn } from '../lab/chat/conversations.ts';
 import { checkData } from '../lab/datasets/check.ts';
 import { previewData } from '../lab/datasets/preview.ts';
 import { diagnose } from '../lab/devices/compute.ts';
@@ -117,10 +112,10 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
     ),
     chat: api.chat.handler(({ input, signal }) => streamJob(signal, (job) => chat.reply(input, job))),
     conversations: {
-      list: api.conversations.list.handler(() => listConversations(workspace)),
-      open: api.conversations.open.handler(({ input }) => openConversation(workspace, input.id)),
-      save: api.conversations.save.handler(({ input }) => saveConversation(workspace, input)),
-      delete: api.conversations.delete.handler(({ input }) => removeConversation(workspace, input.id)),
+      list: api.conversations.list.handler(() => conversationsIn(workspace).list()),
+      open: api.conversations.open.handler(({ input }) => conversationsIn(workspace).open(input.id)),
+      save: api.conversations.save.handler(({ input }) => conversationsIn(workspace).save(input.id, input)),
+      delete: api.conversations.delete.handler(({ input }) => conversationsIn(workspace).remove(input.id)),
     },
   };
 }

@@ -1,11 +1,11 @@
 <script lang="ts">
   import Plus from '@lucide/svelte/icons/plus';
   import Trash from '@lucide/svelte/icons/trash';
-  import type { ConversationSummary } from '../../electron/api/contract.ts';
+  import type { RecordSummary } from '../../electron/api/contract.ts';
   import Confirm from '../shared/Confirm.svelte';
   import { chat } from './chat.svelte.ts';
 
-  let doomed = $state<ConversationSummary>();
+  let doomed = $state<RecordSummary>();
 </script>
 
 <section class="stack" aria-label="Conversations">

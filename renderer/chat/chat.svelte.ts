@@ -1,4 +1,4 @@
-import type { ConversationSummary, Reply, SavedConversation } from '../../electron/api/contract.ts';
+import type { RecordSummary, Reply, SavedConversation } from '../../electron/api/contract.ts';
 import { api } from '../shared/connection.ts';
 import { Job } from '../shared/job.svelte.ts';
 import { lab } from '../shared/lab.svelte.ts';
@@ -28,7 +28,7 @@ function historyFor(side: number, turns: readonly Turn[]) {
 
 class Chat {
   conversation = $state(blank([{ model: '', strength: 1 }]));
-  saved = $state.raw<ConversationSummary[]>([]);
+  saved = $state.raw<RecordSummary[]>([]);
   /** What the user has typed but not sent. */
   draft = $state('');
   readonly job = new Job<Reply>();
