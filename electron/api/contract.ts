@@ -7,6 +7,11 @@ import type { Reply } from '../lab/chat/language-model.ts';
 import { CheckRequest, type DataReport } from '../lab/datasets/check.ts';
 import { PreviewRequest, type DataPreview } from '../lab/datasets/preview.ts';
 import { DeviceChoice, type Diagnosis } from '../lab/devices/compute.ts';
+import type { SourceDocument } from '../lab/documents/document.ts';
+import { TextRequest } from '../lab/documents/library/corpus.ts';
+import { LibraryChange, NewLibrary, OneLibrary, type LibraryDetails } from '../lab/documents/library/libraries.ts';
+import { ReadyRequest, type Readiness } from '../lab/documents/library/ready.ts';
+import type { LibrarySummary } from '../lab/documents/library/store.ts';
 import { CompareRequest, type Comparison } from '../lab/evaluation/compare.ts';
 import { EvalRequest, type Evaluation } from '../lab/evaluation/evaluate.ts';
 import type { JobEvent } from '../lab/jobs/events.ts';
@@ -44,6 +49,8 @@ export type {
 export type { ColumnOptions } from '../lab/datasets/example.ts';
 export type { Answer, Citation, FileRow, ReadingPlan, Strip } from '../lab/documents/asking/answer.ts';
 export type { Mode } from '../lab/documents/asking/request.ts';
+export type { LibraryDetails, LibrarySummary, Readiness, SourceDocument };
+export type { LibraryFile } from '../lab/documents/library/corpus.ts';
 export type { Goal } from '../lab/evaluation/goals.ts';
 export type { Difference, Estimate } from '../lab/evaluation/statistics.ts';
 export type { Reply, RolloutPage, RunComparison };
@@ -87,6 +94,17 @@ export const contract = {
   data: {
     preview: oc.input(PreviewRequest).output(type<DataPreview>()),
     check: oc.input(CheckRequest).output(job<DataReport>()),
+  },
+  libraries: {
+    list: oc.output(type<LibrarySummary[]>()),
+    create: oc.input(NewLibrary).output(type<LibrarySummary>()),
+    update: oc.input(LibraryChange).output(type<LibrarySummary>()),
+    delete: oc.input(OneLibrary).output(type<LibrarySummary>()),
+    refresh: oc.input(OneLibrary).output(job<LibraryDetails>()),
+    ready: oc.input(ReadyRequest).output(job<Readiness>()),
+  },
+  documents: {
+    text: oc.input(TextRequest).output(job<SourceDocument>()),
   },
   runs: {
     describe: oc.input(TrainRequest).output(type<RecipeText>()),

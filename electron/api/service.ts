@@ -4,6 +4,10 @@ import { conversationsIn } from '../lab/chat/conversations.ts';
 import { checkData } from '../lab/datasets/check.ts';
 import { previewData } from '../lab/datasets/preview.ts';
 import { diagnose } from '../lab/devices/compute.ts';
+import { documentText } from '../lab/documents/library/corpus.ts';
+import { createLibrary, deleteLibrary, refreshLibrary, updateLibrary } from '../lab/documents/library/libraries.ts';
+import { makeReady } from '../lab/documents/library/ready.ts';
+import { listLibraries } from '../lab/documents/library/store.ts';
 import { compareModels } from '../lab/evaluation/compare.ts';
 import { evaluate } from '../lab/evaluation/evaluate.ts';
 import { VERSION } from '../lab/installation.ts';
@@ -64,6 +68,23 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       preview: api.data.preview.handler(({ input }) => previewData(input)),
       check: api.data.check.handler(({ input, signal }) =>
         streamJob(signal, (job) => checkData(workspace, input, job)),
+      ),
+    },
+    libraries: {
+      list: api.libraries.list.handler(() => listLibraries(workspace)),
+      create: api.libraries.create.handler(({ input }) => createLibrary(workspace, input)),
+      update: api.libraries.update.handler(({ input }) => updateLibrary(workspace, input)),
+      delete: api.libraries.delete.handler(({ input }) => deleteLibrary(workspace, input.library)),
+      refresh: api.libraries.refresh.handler(({ input, signal }) =>
+        streamJob(signal, (job) => refreshLibrary(workspace, input.library, job)),
+      ),
+      ready: api.libraries.ready.handler(({ input, signal }) =>
+        streamJob(signal, (job) => makeReady(workspace, input, job)),
+      ),
+    },
+    documents: {
+      text: api.documents.text.handler(({ input, signal }) =>
+        streamJob(signal, (job) => documentText(workspace, input, job)),
       ),
     },
     runs: {

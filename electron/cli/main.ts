@@ -6,6 +6,7 @@ import { createService } from '../api/service.ts';
 import { chatCommand } from './chat-command.ts';
 import { dataCommands } from './data-commands.ts';
 import { demoCommand } from './demo-command.ts';
+import { docsCommands } from './docs-commands.ts';
 import { evalCommand } from './eval-command.ts';
 import { exportCommand } from './export-command.ts';
 import { machineCommands } from './machine-commands.ts';
@@ -28,6 +29,7 @@ function createProgram(session: Session): Command {
     runCommands,
     chatCommand,
     dataCommands,
+    docsCommands,
     evalCommand,
     modelCommands,
     exportCommand,
