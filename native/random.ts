@@ -20,6 +20,8 @@ export function seededRandom(...seeds: readonly number[]): Random {
   };
 }
 
+export const pick = <T>(items: readonly T[], random: Random): T => at(items, Math.floor(random() * items.length));
+
 export function shuffled<T>(items: readonly T[], random: Random): T[] {
   const result = [...items];
   for (let last = result.length - 1; last > 0; last--) {

@@ -13,6 +13,7 @@ import { LibraryChange, NewLibrary, OneLibrary, type LibraryDetails } from '../l
 import { ReadyRequest, type Readiness } from '../lab/documents/library/ready.ts';
 import type { LibrarySummary } from '../lab/documents/library/store.ts';
 import { CompareRequest, type Comparison } from '../lab/evaluation/compare.ts';
+import { PlantRequest, type Planted } from '../lab/documents/memory/plant.ts';
 import { EvalRequest, type Evaluation } from '../lab/evaluation/evaluate.ts';
 import type { JobEvent } from '../lab/jobs/events.ts';
 import type { MemoryUse } from '../lab/jobs/memory-budget.ts';
@@ -104,6 +105,7 @@ export const contract = {
     ready: oc.input(ReadyRequest).output(job<Readiness>()),
   },
   documents: {
+    plant: oc.input(PlantRequest).output(job<Planted>()),
     text: oc.input(TextRequest).output(job<SourceDocument>()),
   },
   runs: {

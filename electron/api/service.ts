@@ -8,6 +8,7 @@ import { documentText } from '../lab/documents/library/corpus.ts';
 import { createLibrary, deleteLibrary, refreshLibrary, updateLibrary } from '../lab/documents/library/libraries.ts';
 import { makeReady } from '../lab/documents/library/ready.ts';
 import { listLibraries } from '../lab/documents/library/store.ts';
+import { plant } from '../lab/documents/memory/plant.ts';
 import { compareModels } from '../lab/evaluation/compare.ts';
 import { evaluate } from '../lab/evaluation/evaluate.ts';
 import { VERSION } from '../lab/installation.ts';
@@ -83,6 +84,9 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       ),
     },
     documents: {
+      plant: api.documents.plant.handler(({ input, signal }) =>
+        streamJob(signal, (job) => plant(workspace, input, job)),
+      ),
       text: api.documents.text.handler(({ input, signal }) =>
         streamJob(signal, (job) => documentText(workspace, input, job)),
       ),

@@ -12,6 +12,7 @@ import { exportCommand } from './export-command.ts';
 import { machineCommands } from './machine-commands.ts';
 import { modelCommands } from './model-commands.ts';
 import { examples } from './options.ts';
+import { plantCommand } from './plant-command.ts';
 import { runCommands } from './run-commands.ts';
 import { Session } from './session.ts';
 import { trainCommands } from './train-commands.ts';
@@ -31,6 +32,7 @@ function createProgram(session: Session): Command {
     dataCommands,
     docsCommands,
     evalCommand,
+    plantCommand,
     modelCommands,
     exportCommand,
     machineCommands,

@@ -1,3 +1,4 @@
+import { InvalidArgumentError } from 'commander';
 import type { Api, RunReport } from '../api/contract.ts';
 import { CATALOGUE, kebabCase, readRecipeFile, rewardOption, UsageError } from '../api/helpers.ts';
 import { examples, MODEL_HELP, number, withColumns, withDevice, withHabits, withOptions } from './options.ts';
@@ -9,6 +10,13 @@ import { describeEnd, describePlan, describeSeries } from './training-text.ts';
 
 type Settings = InputOf<Api['runs']['train']>;
 type TrainOptions = Settings & { resume?: string; from?: string };
+
+/** `128,96`, or the same as JSON, as a run's own command gives it. */
+function readerSizes(text: string): unknown {
+  const [, section, memory] = /^(?:\{"section":)?(\d+), ?(?:"memory":)?(\d+)\}?$/.exec(text) ?? [];
+  if (!section) throw new InvalidArgumentError('Write the two sizes as in 128,96.');
+  return { section: Number(section), memory: Number(memory) };
+}
 
 async function recipeOf(file: string | undefined, options: Settings) {
   const recipe = { model: CATALOGUE.default, ...(file && (await readRecipeFile(file))) };
@@ -65,6 +73,11 @@ export const trainCommands: Commands = (program, session) => {
     .argument('[recipe]', 'a YAML file of these options, without their dashes')
     .option('--model <model>', `${MODEL_HELP} (default ${CATALOGUE.default})`)
     .option('--data <file>', 'CSV, XLSX, JSON, JSONL or Parquet; for cpt also a text file')
+    .option('--agent <agent>', 'memory: trains a reader of long texts, on rows with a context or from documents')
+    .option('--documents <paths...>', 'in place of --data: files and folders, in whose text facts are planted')
+    .option('--library <name>', "or a library's documents")
+    .option('--rows <count>', 'how many such rows are made (default 200)', number)
+    .option('--reader <sizes>', "the tokens of a reader's section and of its memory (default 128,96)", readerSizes)
     .option('--name <text>', "shown in lists (default: the data file's)")
     .option(
       '--goal <goal>',
@@ -149,6 +162,7 @@ export const trainCommands: Commands = (program, session) => {
     'train --data notes.txt --method cpt',
     'train recipe.yaml --lr 1e-4',
     'train --data sums.jsonl --method grpo --reward number --sft-steps 12',
+    'train --agent memory --documents contracts/',
     'train --from RUN --entropy-band off --seeds 3',
     'train --resume RUN',
   );

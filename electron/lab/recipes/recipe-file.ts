@@ -6,15 +6,15 @@ import { readAllText } from '../datasets/text-stream.ts';
 import { UsageError } from '../errors.ts';
 import { namesRewardFile, rewardOption } from '../rewards/reward-option.ts';
 import { camelCase, describeIssues, kebabCase } from '../settings.ts';
-import { withoutDefaults } from '../training/defaults.ts';
-import { Recipe, type TrainRequest } from '../training/recipe.ts';
+import { givenOf, withoutDefaults } from '../training/defaults.ts';
+import { PlantingOptions, Recipe, type NewRun, type TrainRequest } from '../training/recipe.ts';
 import { csvLine } from '../wording.ts';
 import { statOf } from '../workspace/files.ts';
 
 const MAX_RECIPE_BYTES = 1e6;
 
 /** With the command line's names for its settings. */
-export const recipeYaml = (recipe: Recipe): string =>
+export const recipeYaml = (recipe: NewRun): string =>
   stringify(Object.fromEntries(Object.entries(recipe).map(([key, value]) => [kebabCase(key), value])));
 
 /** For a POSIX shell, or for PowerShell on Windows. */
@@ -23,17 +23,20 @@ function shellWord(word: string): string {
   return `'${process.platform === 'win32' ? word.replace(/['\u2018-\u201b]/g, '$&$&') : word.replaceAll("'", `'\\''`)}'`;
 }
 
-export function trainCommand(settings: Partial<Recipe> & { from?: string }): string {
-  const options = Object.entries<Recipe[keyof Recipe]>(settings).flatMap(([key, value]) => [
+export function trainCommand({ documents, ...settings }: Partial<NewRun> & { from?: string }): string {
+  const options = Object.entries<Recipe[keyof Recipe]>(givenOf(settings)).flatMap(([key, value]) => [
     `--${kebabCase(key)}`,
     optionText(value),
   ]);
+  if (documents) options.push('--documents', ...documents);
   return ['whetstone', 'train', ...options].map(shellWord).join(' ');
 }
 
 /** The command that trains the same, without the settings that are at their defaults. */
-export function recipeCommand(recipe: Recipe): string {
-  const { model, data, ...settings } = withoutDefaults(recipe);
+export function recipeCommand(recipe: NewRun): string {
+  // The recipe that plants facts has defaults of its own.
+  if (recipe.data === undefined) return trainCommand(recipe);
+  const { model, data, ...settings } = withoutDefaults({ ...recipe, data: recipe.data });
   return trainCommand({ model, data, ...settings });
 }
 
@@ -63,7 +66,7 @@ function parseYaml(file: string, text: string): unknown {
 }
 
 /** The settings that a recipe file gives. Its paths start from its own folder. */
-export async function readRecipeFile(file: string): Promise<Partial<Recipe>> {
+export async function readRecipeFile(file: string): Promise<Partial<NewRun>> {
   if (((await statOf(file))?.size ?? 0) > MAX_RECIPE_BYTES)
     throw new UsageError(`${file} is too large for a recipe; give data with --data.`);
   const given = z.record(z.string(), z.unknown()).safeParse(parseYaml(file, await readAllText(file))).data;
@@ -74,11 +77,12 @@ export async function readRecipeFile(file: string): Promise<Partial<Recipe>> {
   const beside = (name: string): string => path.resolve(path.dirname(file), name);
   if (typeof settings.reward === 'string' && namesRewardFile(settings.reward))
     settings.reward = await rewardOption(beside(settings.reward));
-  const { data: recipe, error } = Recipe.partial().safeParse(settings);
+  const { data: recipe, error } = Recipe.extend(PlantingOptions.shape).partial().safeParse(settings);
   if (error) throw new UsageError(describeIssues(error.issues, settings, (key) => `"${kebabCase(key)}" in ${file}`));
   return {
     ...recipe,
     ...(recipe.data && { data: beside(recipe.data) }),
+    ...(recipe.documents && { documents: recipe.documents.map(beside) }),
     ...(recipe.heldOut && { heldOut: beside(recipe.heldOut) }),
     ...(recipe.judge && existsSync(beside(recipe.judge)) && { judge: beside(recipe.judge) }),
     ...(recipe.model && existsSync(beside(recipe.model)) && { model: beside(recipe.model) }),

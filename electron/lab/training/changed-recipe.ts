@@ -11,7 +11,7 @@ import type { Run } from './run-store.ts';
 
 /** These decide the rows, their split, or the shape of the adapter. */
 const FIXED = [
-  ...['model', 'data', 'goal', 'holdOut', 'validation', 'splitSeed', 'maxLength', 'rank', 'alpha'],
+  ...['model', 'data', 'agent', 'reader', 'goal', 'holdOut', 'validation', 'splitSeed', 'maxLength', 'rank', 'alpha'],
   ...Object.keys({ ...ColumnOptions.shape, ...HeldOutOptions.shape }),
 ];
 

@@ -7,14 +7,16 @@ import { mergeHabits } from '../chat/habits.ts';
 import { UsageError } from '../errors.ts';
 import { collectingNotices, type JobContext } from '../jobs/events.ts';
 import { resolveModel, type ResolvedModel } from '../models/resolve.ts';
+import { withPlantedRows } from '../recipes/reader.ts';
 import { recipeYaml } from '../recipes/recipe-file.ts';
 import { settleReward } from '../rewards/settle.ts';
 import { kebabCase } from '../settings.ts';
 import { createAtomically, statOf, writeAtomically } from '../workspace/files.ts';
 import { acquireLock, type Release } from '../workspace/lock.ts';
 import { toStoredPath, type Workspace } from '../workspace/workspace.ts';
+import { DEFAULT_READER } from './agents/memory.ts';
 import { DEFAULT_RANK, givenOf, withDefaults } from './defaults.ts';
-import type { Recipe } from './recipe.ts';
+import type { NewRun, Recipe } from './recipe.ts';
 import { settingsFromRows } from './rl/from-rows.ts';
 import { isRl, RlOptions } from './rl/settings.ts';
 import type { RunRecord } from './run-record.ts';
@@ -45,7 +47,17 @@ async function settleRank(
   return { rank, alpha };
 }
 
-function expectMethodOptions(recipe: Recipe): void {
+function expectAgentOptions({ agent, reader, method, thinking, system }: Partial<Recipe>): void {
+  if (reader && agent !== 'memory')
+    throw new UsageError('--reader is for a reader; add --agent memory, or leave it out.');
+  if (!agent) return;
+  if (method === 'cpt') throw new UsageError('An agent learns by sft or by a reward; choose another --method.');
+  if (thinking === 'on') throw new UsageError('An agent is trained without thinking; leave out --thinking.');
+  if (system !== undefined) throw new UsageError('An agent brings its own instructions; leave out --system.');
+}
+
+function expectMethodOptions(recipe: Partial<Recipe>): void {
+  expectAgentOptions(recipe);
   const stray = Object.keys(givenOf(recipe)).find((key) => key in RlOptions.shape);
   if (stray && !isRl(recipe.method))
     throw new UsageError(`--${kebabCase(stray)} is for reinforcement learning; add --method grpo, or leave it out.`);
@@ -94,13 +106,14 @@ export async function settleRecipe(given: Recipe & { rank: number; alpha: number
 }
 
 /** The data and the reward are checked first, since the model may be a long download. */
-export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>, given: Recipe, outer: JobContext) {
-  const asked = await anchorPaths({ ...given, goal: goalOf(given) });
-  expectMethodOptions(asked);
-  await stat(asked.data);
+export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>, request: NewRun, outer: JobContext) {
+  expectMethodOptions(request);
+  if (request.data !== undefined) await stat(path.resolve(request.data));
   const notices: string[] = [];
   const context = collectingNotices(outer, (message) => notices.push(message));
   return establishRun(place, async () => {
+    const given = await withPlantedRows(workspace, place, request, context);
+    const asked = await anchorPaths({ ...given, goal: goalOf(given) });
     const { survey, heldOutRows } = await copyRows(asked, place, context);
     if (isRl(asked.method)) await settleReward(workspace, asked, context);
     const model = await resolveModel(workspace, asked.model, context);
@@ -114,8 +127,11 @@ export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>
     }))
       context.report({ kind: 'notice', message });
     const modelName = model.checkpoint && !asked.model.includes('+') ? model.checkpoint : await anchored(asked.model);
+    const spoken = asked.agent
+      ? { thinking: 'off' as const, reader: asked.reader ?? model.habits.reader ?? DEFAULT_READER }
+      : survey.settle(habits);
     const settled = await settleRecipe(
-      { ...asked, model: modelName, ...(await settleRank(model, asked)), ...survey.settle(habits) },
+      { ...asked, model: modelName, ...(await settleRank(model, asked)), ...spoken },
       place,
     );
     const { adapterFile } = model;

@@ -10,8 +10,9 @@ import type { FullRecipe } from './defaults.ts';
 const DEFAULT_VALIDATION = { share: 0.1, leastItems: 50, most: 200 };
 const STREAMS = { split: 1, order: 2 };
 
-/** Rows with one prompt go to one side, or validation would reward remembering. */
-function promptKey({ sequences }: Item): string {
+/** Rows with one prompt go to one side, or validation would reward remembering. An agent's row brings its own key. */
+function promptKey({ sequences, key }: Item & { readonly key?: string }): string {
+  if (key !== undefined) return key;
   const { tokens, mask } = at(sequences, 0);
   const start = mask.indexOf(1);
   return createHash('sha1')

@@ -5,6 +5,8 @@ import type { Example } from '../datasets/example.ts';
 import { ProblemList } from '../datasets/read-examples.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { counted, listed } from '../wording.ts';
+import { agentOf } from './agents/agents.ts';
+import { lessonEncoder } from './agents/lessons.ts';
 import { splitItems } from './curriculum.ts';
 import { storedRows } from './run-rows.ts';
 import { runFile, type Run } from './run-store.ts';
@@ -21,11 +23,13 @@ export async function encodeRows<Row extends Item>(
   context.report({ kind: 'progress', label: 'Tokenising' });
   const encoder = new ExampleEncoder(vocabulary, { ...recipe, method: recipe.method === 'cpt' ? 'cpt' : 'sft' });
   const problems = new ProblemList(recipe.data);
+  const agent = agentOf(recipe);
+  const encode = agent ? lessonEncoder(agent, recipe, vocabulary) : (row: Example) => encoder.encode(row, problems);
   const items: Row[] = [];
   for await (const example of storedRows(runFile(run, 'rows'))) {
     context.signal.throwIfAborted();
     try {
-      for (const item of encoder.encode(example, problems)) items.push(enrich(item, example));
+      for (const item of await encode(example)) items.push(enrich(item, example));
     } catch (error) {
       if (!(error instanceof FormatError)) throw error;
       problems.add({ line: example.line, message: error.message });

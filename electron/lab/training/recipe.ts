@@ -33,6 +33,8 @@ export const Recipe = z.strictObject({
   /** Their share of the data, where no file holds them. */
   holdOut: z.number().min(0).max(0.5).optional(),
   method: z.enum(['sft', 'cpt', ...RL_METHODS]).optional(),
+  /** The loop that the model learns to drive, in place of giving one reply. */
+  agent: z.enum(['memory']).optional(),
   epochs: z.number().positive().max(10_000).optional(),
   /** Goes before `epochs`. */
   steps: whole.min(1).max(1e7).optional(),
@@ -66,5 +68,15 @@ export type Recipe = z.infer<typeof Recipe>;
 /** Runs that differ in nothing but their seed. */
 export const Seeds = whole.min(1).max(32).optional();
 
-export const TrainRequest = Recipe.extend({ seeds: Seeds });
+/** In place of `data`: files and folders, or a library, in whose text facts are planted to make the rows. */
+export const PlantingOptions = z.object({
+  documents: z.array(z.string().min(1)).min(1).optional(),
+  library: z.string().min(1).optional(),
+  rows: whole.min(1).max(100_000).optional(),
+});
+
+export const TrainRequest = Recipe.partial({ data: true })
+  .extend({ ...PlantingOptions.shape, seeds: Seeds })
+  .refine(({ data, documents, library }) => (data ?? documents ?? library) !== undefined, { path: ['data'] });
 export type TrainRequest = z.infer<typeof TrainRequest>;
+export type NewRun = Omit<TrainRequest, 'seeds'>;

@@ -20,6 +20,9 @@ const FILES = {
   /** A copy of the data, so that the run can be resumed whatever becomes of the original. */
   rows: 'rows.jsonl',
   heldOut: 'held-out.jsonl',
+  /** The data itself, where the run made it from documents. */
+  planted: 'planted.jsonl',
+  plantedHeldOut: 'planted-held-out.jsonl',
   label: 'label.json',
   samples: 'samples.json',
   result: 'result.json',

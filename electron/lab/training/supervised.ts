@@ -7,6 +7,7 @@ import { Vocabulary } from '../chat/vocabulary.ts';
 import type { Item } from '../datasets/encode.ts';
 import type { Compute } from '../devices/compute.ts';
 import type { JobContext } from '../jobs/events.ts';
+import { hasLesson, lessonsAmong } from './agents/lessons.ts';
 import { Batches, sequencesOf } from './curriculum.ts';
 import { encodeRows } from './encode-rows.ts';
 import { stepSettings, type Bench, type Measures, type Method, type Outlook } from './method.ts';
@@ -47,7 +48,8 @@ async function validationLoss(trainer: Trainer, items: readonly Item[], signal: 
 export async function supervised(run: Run, base: string, compute: Compute, context: JobContext): Promise<Method> {
   const [{ recipe }, { signal }] = [run.record, context];
   await using vocabulary = await Vocabulary.open(base, compute);
-  const { training, validation } = await encodeRows(run, vocabulary, context, (item) => item);
+  const rows = await encodeRows(run, vocabulary, context, (item) => item);
+  const [training, validation] = [lessonsAmong(rows.training, recipe, context), rows.validation.filter(hasLesson)];
   const batches = new Batches(training, recipe);
   const { totalSteps } = batches;
 

@@ -1,0 +1,149 @@
+// Invented facts, to be planted in real text. Nothing but the text can tell a model any of them.
+import { at } from '../../../../native/numbers.ts';
+import { pick, type Random } from '../../../../native/random.ts';
+
+type Maker = (random: Random) => string;
+
+const oneOf =
+  (list: string): Maker =>
+  (random) =>
+    pick(list.split(', '), random);
+
+export const between = (low: number, high: number, random: Random): number =>
+  low + Math.floor(random() * (high - low + 1));
+
+const number =
+  (low: number, high: number, unit = ''): Maker =>
+  (random) =>
+    `${between(low, high, random)}${unit}`;
+
+const joined =
+  (glue: string, ...parts: Maker[]): Maker =>
+  (random) =>
+    parts.map((part) => part(random)).join(glue);
+
+const either =
+  (...makers: Maker[]): Maker =>
+  (random) =>
+    pick(makers, random)(random);
+
+/** No name of one set begins as a name of the other does. */
+const BEGINNINGS = {
+  training:
+    'Al, Bar, Bren, Cal, Cor, Dun, Es, Fal, Gar, Hal, Il, Jor, Kel, Lan, Mar, Mor, Nor, Ol, Pen, Quin, Ros, Sel, Tar, Ul, Ven, Wil, Yar, Zan',
+  heldOut: 'Ash, Bol, Crim, Dra, Ev, Fen, Gil, Hor, Is, Jas, Kor, Lum, Mel, Nev, Or, Pal, Rav, Sor, Tes, Vol, Wen',
+};
+const middle = oneOf(', , , a, e, i, o, an, er, in');
+const ending = oneOf(
+  'by, dale, den, dor, ford, gate, holt, ley, lin, mere, mont, ra, rick, ska, son, ta, vik, wick, worth, zo',
+);
+
+export function nameMaker(heldOut: boolean): Maker {
+  const word = joined('', oneOf(BEGINNINGS[heldOut ? 'heldOut' : 'training']), middle, ending);
+  return either(word, word, joined(' ', word, word));
+}
+
+const month = oneOf('January, February, March, April, June, July, August, September, October, November, December');
+const letter = oneOf('B, D, F, H, K, M, P, R, T, X');
+
+interface Kind {
+  /** `name` stands for an invented one. */
+  readonly value: Maker | 'name';
+  /** `@` is the subject, and `#` the value. The last of each list is held out. */
+  readonly statements: readonly string[];
+  readonly questions: readonly string[];
+}
+
+const kind = (value: Kind['value'], statements: string, questions: string): Kind => ({
+  value,
+  statements: statements.split(' | '),
+  questions: questions.split(' | '),
+});
+
+export const KINDS: readonly Kind[] = [
+  kind(
+    either(number(1000, 9999), joined('-', letter, number(10, 99))),
+    'The access code for @ is #. | To enter @, type the code #. | # is the code that opens @. | At @ the door code was set to #.',
+    'What is the access code for @? | Which code opens @? | Give the code of @. | What code is needed at @?',
+  ),
+  kind(
+    number(1700, 2020),
+    '@ was founded in #. | In # a few traders founded @. | The founding of @ dates from #. | It was in # that @ was first founded.',
+    'When was @ founded? | In which year did @ begin? | What year saw the founding of @?',
+  ),
+  kind(
+    'name',
+    'The manager of @ is #. | # works as manager at @. | @ has a new manager, #. | Since last spring # has been the manager in charge of @.',
+    'Who is the manager of @? | Name the manager at @. | Who runs @? | Which manager is in charge of @?',
+  ),
+  kind(
+    'name',
+    '@ lives in the town of #. | The town of # is home to @. | Last year @ moved to a town called #. | These days @ has a house in # town.',
+    'In which town does @ live? | Where does @ live? | What town is the home of @?',
+  ),
+  kind(
+    oneOf('amber, crimson, green, grey, indigo, maroon, orange, pink, teal, turquoise, violet, yellow'),
+    'The boat of @ is painted #. | @ chose # as the colour of the boat. | A # boat belongs to @. | They gave the boat that @ owns a coat of # paint.',
+    "What colour is the boat of @? | Which colour does @'s boat have? | How is the boat that belongs to @ painted?",
+  ),
+  kind(
+    number(12, 950, ' euros'),
+    'A ticket to @ costs #. | For # you can buy a ticket to @. | The price of a ticket for @ rose to #. | Visitors to @ pay # for each ticket.',
+    'How much does a ticket to @ cost? | What is the ticket price for @? | What must one pay for a ticket to @?',
+  ),
+  kind(
+    joined(' ', number(1, 28), month),
+    'The contract with @ ends on #. | On # the contract of @ runs out. | @ signed a contract that lasts until #. | # is the last day of the @ contract.',
+    'When does the contract with @ end? | Until what date does the contract of @ run? | On which day does the @ contract expire?',
+  ),
+  kind(
+    number(14, 890),
+    '@ employs # people. | There are # people on the staff of @. | The staff at @ has grown to # people. | In all, # people work for @.',
+    'How many people does @ employ? | How large is the staff of @? | What number of people work at @?',
+  ),
+  kind(
+    oneOf('badger, canary, ferret, gecko, hamster, hedgehog, otter, parrot, rabbit, tortoise'),
+    '@ keeps a pet #. | The pet of @ is a small #. | A tame # is the animal that @ keeps. | At home @ looks after a pet, an old #.',
+    'What pet does @ keep? | Which animal belongs to @? | What kind of animal is the pet of @?',
+  ),
+  kind(
+    joined(':', number(5, 22), oneOf('05, 10, 15, 25, 30, 40, 45, 50')),
+    'The train to @ leaves at #. | At # a train departs for @. | Passengers for @ take the train at #. | For @, the only train goes at # each day.',
+    'When does the train to @ leave? | At what time is the train for @? | What is the departure time of the @ train?',
+  ),
+  kind(
+    oneOf('accordion, banjo, bassoon, cello, clarinet, mandolin, oboe, piano, trombone, violin'),
+    '@ plays the #. | The # is the instrument of @. | In the band, @ took up the # as an instrument. | Every evening @ practises an instrument, the #.',
+    'Which instrument does @ play? | What does @ play in the band? | Name the instrument that @ has learnt.',
+  ),
+  kind(
+    number(18, 740, ' metres'),
+    'The bridge at @ is # long. | @ has a bridge with a length of #. | A bridge of # crosses the river at @. | From end to end, the @ bridge measures #.',
+    'How long is the bridge at @? | State the length of the bridge in @. | What length does the @ bridge have?',
+  ),
+  kind(
+    oneOf('attic, basement, cupboard, drawer, garage, greenhouse, locker, pantry, shed, workshop'),
+    '@ hid the spare key in the #. | The spare key of @ lies in the #. | Look in the # for the key that @ left. | The # is where @ put away the spare key.',
+    'Where is the spare key of @? | Where did @ leave the key? | In what place can the spare key of @ be found?',
+  ),
+  kind(
+    'name',
+    'The novel @ was written by #. | # is the author of the novel @. | @, a novel by #, sold well. | It took # six years to finish the novel @.',
+    'Who wrote the novel @? | Who is the author of @? | By whom was the novel @ written?',
+  ),
+];
+
+export interface Fact {
+  readonly sentence: string;
+  readonly question: string;
+  readonly answer: string;
+}
+
+export function inventFact(of: Kind, subject: string, heldOut: boolean, random: Random): Fact {
+  const answer = (of.value === 'name' ? nameMaker(heldOut) : of.value)(random);
+  const worded = (forms: readonly string[]): string =>
+    (heldOut ? at(forms, forms.length - 1) : pick(forms.slice(0, -1), random))
+      .replace('@', subject)
+      .replace('#', answer);
+  return { sentence: worded(of.statements), question: worded(of.questions), answer };
+}

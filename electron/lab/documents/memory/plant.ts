@@ -1,0 +1,64 @@
+// Writes planted rows to a file, for `eval` or for training.
+import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { z } from 'zod';
+import { UsageError } from '../../errors.ts';
+import type { JobContext } from '../../jobs/events.ts';
+import { statOf, writeAtomically } from '../../workspace/files.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { loadCorpus, locateCorpus } from '../library/corpus.ts';
+import { plantedRows, Planting, type PlantedRow } from './planted-rows.ts';
+
+/** In all rows together: a file of about 400 MB. */
+const MOST_TOKENS = 1e8;
+
+export const PlantRequest = z.strictObject({
+  files: z.array(z.string().min(1)).optional(),
+  library: z.string().min(1).optional(),
+  encoding: z.string().min(1).optional(),
+  out: z.string().min(1),
+  ...Planting.shape,
+});
+export type PlantRequest = z.infer<typeof PlantRequest>;
+
+export interface Planted {
+  readonly path: string;
+  readonly rows: number;
+  readonly tasks: Readonly<Record<PlantedRow['task'], number>>;
+}
+
+export async function readDocuments(
+  workspace: Workspace,
+  source: Pick<PlantRequest, 'files' | 'library' | 'encoding'>,
+  context: JobContext,
+): Promise<string[]> {
+  const { documents, unreadFiles } = await loadCorpus(workspace, await locateCorpus(workspace, source, context));
+  for (const { file, reason } of unreadFiles)
+    context.report({ kind: 'notice', message: `${file} is left out. ${reason}` });
+  return documents.map(({ text }) => text);
+}
+
+export async function writeRows(file: string, rows: Iterable<PlantedRow>, { signal, report }: JobContext) {
+  report({ kind: 'progress', label: 'Planting facts' });
+  const tasks = { planted: 0, own: 0, absent: 0 };
+  async function* lines(): AsyncGenerator<string> {
+    for (const row of rows) {
+      tasks[row.task]++;
+      yield await setImmediate(`${JSON.stringify(row)}\n`, { signal });
+    }
+  }
+  await writeAtomically(file, lines());
+  return tasks;
+}
+
+export async function plant(workspace: Workspace, request: PlantRequest, context: JobContext): Promise<Planted> {
+  const { files, library, encoding, rows, tokens } = request;
+  const out = path.resolve(request.out);
+  if (rows * tokens > MOST_TOKENS)
+    throw new UsageError(
+      `The rows may have ${MOST_TOKENS.toLocaleString('en')} tokens in all; lower --rows or --tokens.`,
+    );
+  if (await statOf(out)) throw new UsageError(`${out} exists already; remove it, or choose another --out.`);
+  const texts = await readDocuments(workspace, { files, library, encoding }, context);
+  return { path: out, rows, tasks: await writeRows(out, plantedRows(texts, request), context) };
+}

@@ -1,0 +1,25 @@
+// The loops that a model can be trained to drive. Training knows no more of one than this interface.
+import type { Random } from '../../../../native/random.ts';
+import type { LanguageModel, Reply, ReplyOptions } from '../../chat/language-model.ts';
+import type { Conversation } from '../../chat/messages.ts';
+import type { Recipe } from '../recipe.ts';
+import { memoryAgent } from './memory.ts';
+
+/** A row's conversation without its reply. */
+export type Posed = Conversation & { readonly question?: string };
+
+/** Its methods throw a `FormatError` for a row that it cannot take. */
+export interface Agent {
+  /** The very loop that answers users. The limit on tokens is for the answer. */
+  answer(model: LanguageModel, row: Posed, options: ReplyOptions): Promise<Reply>;
+  /** The calls of a trajectory that leads to this answer, each with its reply. Undefined if code cannot find one. */
+  teach(row: Posed, answer: string, random: Random): Promise<Conversation[] | undefined>;
+  /** Why `teach` may find none. */
+  readonly untaught: string;
+  /** For planning: a prompt that, with `carried` more tokens, is as long as any, and the longest reply before the answer. */
+  largestCall(row: Posed): { prompt: Conversation; carried: number; maxNewTokens: number };
+}
+
+const AGENTS: Record<NonNullable<Recipe['agent']>, (recipe: Recipe) => Agent> = { memory: memoryAgent };
+
+export const agentOf = (recipe: Recipe): Agent | undefined => recipe.agent && AGENTS[recipe.agent](recipe);

@@ -1,0 +1,33 @@
+import { FormatError } from '../../chat/chat-format.ts';
+import type { ReaderSizes } from '../../chat/habits.ts';
+import { askWithMemory, sectionReplyTokens, sectionsOf, UNREAD } from '../../documents/memory/agent.ts';
+import { sectionPrompt } from '../../documents/memory/protocol.ts';
+import { teach } from '../../documents/memory/teacher.ts';
+import { estimateTokens } from '../../documents/passages.ts';
+import type { Recipe } from '../recipe.ts';
+import type { Agent, Posed } from './agents.ts';
+
+/** Short sections make short rows, and what is learnt on a few of them holds for any number. */
+export const DEFAULT_READER: ReaderSizes = { section: 128, memory: 96 };
+
+function readingOf({ messages, question }: Posed, sizes: ReaderSizes) {
+  if (question === undefined)
+    throw new FormatError('it has no text for the agent to read. Give it a "question", an "answer" and a "context".');
+  return { question, text: (messages.at(-1)?.content ?? '').slice(0, -question.length).trimEnd(), sizes };
+}
+
+export const memoryAgent = ({ reader: sizes = DEFAULT_READER }: Recipe): Agent => ({
+  answer: (model, row, options) => askWithMemory(model, readingOf(row, sizes), options),
+  teach: (row, answer, random) => teach({ ...readingOf(row, sizes), answer }, random),
+  untaught: 'no sentence of the context holds the answer',
+  largestCall(row) {
+    const { question, text } = readingOf(row, sizes);
+    const { start, end } = sectionsOf(text, sizes).reduce(
+      (a, b) => (estimateTokens(text, b) > estimateTokens(text, a) ? b : a),
+      { start: 0, end: 0 },
+    );
+    const maxNewTokens = sectionReplyTokens(sizes);
+    const prompt = sectionPrompt(question, UNREAD, text.slice(start, end), sizes, true);
+    return { prompt, carried: maxNewTokens, maxNewTokens };
+  },
+});
