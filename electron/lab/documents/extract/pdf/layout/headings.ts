@@ -1,0 +1,5 @@
+export interface Bookmark {
+  readonly title: string;
+  readonly level: number;
+  readonly page: number;
+}
