@@ -12,6 +12,7 @@ import { TextRequest } from '../lab/documents/library/corpus.ts';
 import { LibraryChange, NewLibrary, OneLibrary, type LibraryDetails } from '../lab/documents/library/libraries.ts';
 import { ReadyRequest, type Readiness } from '../lab/documents/library/ready.ts';
 import type { LibrarySummary } from '../lab/documents/library/store.ts';
+import { PictureRequest, type PagePicture } from '../lab/documents/extract/pdf/page-picture.ts';
 import { CompareRequest, type Comparison } from '../lab/evaluation/compare.ts';
 import { PlantRequest, type Planted } from '../lab/documents/memory/plant.ts';
 import { EvalRequest, type Evaluation } from '../lab/evaluation/evaluate.ts';
@@ -52,6 +53,7 @@ export type { Answer, Citation, FileRow, ReadingPlan, Strip } from '../lab/docum
 export type { Mode } from '../lab/documents/asking/request.ts';
 export type { LibraryDetails, LibrarySummary, Readiness, SourceDocument };
 export type { LibraryFile } from '../lab/documents/library/corpus.ts';
+export type { PagePicture };
 export type { Goal } from '../lab/evaluation/goals.ts';
 export type { Difference, Estimate } from '../lab/evaluation/statistics.ts';
 export type { Reply, RolloutPage, RunComparison };
@@ -105,6 +107,7 @@ export const contract = {
     ready: oc.input(ReadyRequest).output(job<Readiness>()),
   },
   documents: {
+    picture: oc.input(PictureRequest).output(job<PagePicture>()),
     plant: oc.input(PlantRequest).output(job<Planted>()),
     text: oc.input(TextRequest).output(job<SourceDocument>()),
   },

@@ -9,6 +9,7 @@ import { createLibrary, deleteLibrary, refreshLibrary, updateLibrary } from '../
 import { makeReady } from '../lab/documents/library/ready.ts';
 import { listLibraries } from '../lab/documents/library/store.ts';
 import { plant } from '../lab/documents/memory/plant.ts';
+import { pagePicture } from '../lab/documents/extract/pdf/page-picture.ts';
 import { compareModels } from '../lab/evaluation/compare.ts';
 import { evaluate } from '../lab/evaluation/evaluate.ts';
 import { VERSION } from '../lab/installation.ts';
@@ -84,6 +85,9 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       ),
     },
     documents: {
+      picture: api.documents.picture.handler(({ input, signal }) =>
+        streamJob(signal, (job) => pagePicture(workspace, input, job)),
+      ),
       plant: api.documents.plant.handler(({ input, signal }) =>
         streamJob(signal, (job) => plant(workspace, input, job)),
       ),

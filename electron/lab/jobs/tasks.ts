@@ -13,6 +13,7 @@ export const TASKS = {
   evaluate: async () => (await import('../evaluation/evaluate-task.ts')).evaluateModel,
   score: async () => (await import('../rewards/score-task.ts')).scoreAttempts,
   reply: async () => (await import('../chat/reply-task.ts')).reply,
+  drawPage: async () => (await import('../documents/extract/pdf/picture-task.ts')).drawCitedPage,
   ...EXPORT_TASKS,
 };
 
