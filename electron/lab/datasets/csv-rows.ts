@@ -12,7 +12,7 @@ const MOST_SEPARATORS_TRIED = 16;
 /** One inside another. */
 const MOST_REREADINGS = 8;
 /** Excel's way of naming the separator, on the first line. */
-const SEPARATOR_LINE = /^"?sep=([^\r\n"])"?[^\r\n\p{L}]*[\r\n]/iu;
+export const SEPARATOR_LINE = /^"?sep=([^\r\n"])"?[^\r\n\p{L}]*[\r\n]/iu;
 const LENIENT = {
   relax_column_count: true,
   relax_quotes: true,
@@ -31,7 +31,7 @@ export interface Dialect {
 function lineCounter() {
   const counter = {
     line: 1,
-    place(cells: readonly string[]): Cells {
+    place(cells: readonly string[]): CsvRow {
       const { line } = counter;
       counter.line++;
       for (const cell of cells) counter.line += cell.match(/\r\n|\n|\r/g)?.length ?? 0;
@@ -103,7 +103,14 @@ async function* recordsOf(pieces: Iterable<string> | AsyncIterable<string>, { se
   yield* unclosed;
 }
 
-async function* readRows(text: TextFile, dialect: Dialect): AsyncGenerator<RawRow> {
+export interface CsvRow extends Cells {
+  readonly cells: readonly string[];
+  /** A quote opens on this line and does not close. Its one cell is the whole line. */
+  readonly unclosed?: boolean;
+}
+
+/** Every record, blank ones and those above the header too. */
+export async function* csvRows(text: TextFile, dialect: Dialect): AsyncGenerator<CsvRow> {
   const counter = lineCounter();
   // What a stray quote swallowed is read again, from its next line, before the file goes on.
   const readings = [recordsOf(text.pieces(), dialect)];
@@ -112,21 +119,25 @@ async function* readRows(text: TextFile, dialect: Dialect): AsyncGenerator<RawRo
       const { done, value } = await reading.next();
       if (done) readings.pop();
       else if (value.record.length === 0 || hasStrayQuote(value)) {
-        yield { line: counter.line++, message: 'a quote opens here and does not close. Close or remove it.' };
+        yield { line: counter.line++, cells: value.raw.split(/[\r\n]/, 1), unclosed: true };
         readings.push(recordsOf([value.raw.replace(/^[^\r\n]*\r?\n?/, '')], dialect));
         if (readings.length > MOST_REREADINGS)
           throw new Error(`${text.file} has too many stray quotes around line ${counter.line}; export it again.`);
-      } else {
-        const row = counter.place(value.record);
-        if (!row.cells.every(isBlank) && isDataRow(dialect.header, row))
-          yield toRow(text, dialect.header, row.line, value.record);
-      }
+      } else yield counter.place(value.record);
     }
   } catch (error) {
     const isTooLarge = error instanceof CsvError && error.code === 'CSV_MAX_RECORD_SIZE';
     throw isTooLarge ? rowTooLarge(text.file, counter.line) : error;
   } finally {
     for (const reading of readings) await reading.return();
+  }
+}
+
+async function* readRows(text: TextFile, dialect: Dialect): AsyncGenerator<RawRow> {
+  for await (const row of csvRows(text, dialect)) {
+    const { line, cells, unclosed } = row;
+    if (unclosed) yield { line, message: 'a quote opens here and does not close. Close or remove it.' };
+    else if (!cells.every(isBlank) && isDataRow(dialect.header, row)) yield toRow(text, dialect.header, line, cells);
   }
 }
 

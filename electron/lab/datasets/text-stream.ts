@@ -14,6 +14,8 @@ const LIKELY_ENCODINGS = [
   ...[0, 1, 2, 3, 4, 5, 6, 7, 8].map((digit) => `windows-125${digit}`),
 ];
 
+export class NotTextError extends Error {}
+
 export const readBytes = (file: string, start: number, length: number): Promise<Buffer> =>
   buffer(createReadStream(file, { start, end: start + length - 1 }));
 
@@ -29,7 +31,7 @@ async function detectEncoding(file: string, position: number): Promise<string> {
   if (isMostlyUtf8(sample)) return 'utf-8';
   const { detect } = await import('jschardet');
   const { encoding } = detect(sample, { detectEncodings: ['utf-8', ...LIKELY_ENCODINGS] });
-  if (!encoding) throw new Error(`${file} is not a text file; save it as CSV, XLSX, JSON or Parquet.`);
+  if (!encoding) throw new NotTextError(`${file} is not a text file; save it as CSV, XLSX, JSON or Parquet.`);
   return encoding.toLowerCase().replace(/-(?=[lb]e$)|-sig$/, '');
 }
 

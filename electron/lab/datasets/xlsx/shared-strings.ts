@@ -1,4 +1,4 @@
-import { damaged, type Archive, type XmlHandlers } from './archive.ts';
+import type { Archive, XmlHandlers } from '../../archive.ts';
 import { unescaped } from './cell-text.ts';
 
 /** Gathers the text of a value, or of a string's runs without their phonetic guides. */
@@ -66,7 +66,7 @@ export class SharedStrings implements AsyncDisposable {
 
   async readUpTo(index: number): Promise<void> {
     while (index >= this.#blocks.length * BLOCK_STRINGS + this.#latest.length)
-      if ((await this.#parsing?.next())?.done ?? true) throw damaged(this.archive.file);
+      if ((await this.#parsing?.next())?.done ?? true) throw this.archive.damaged();
   }
 
   /** The rest is read for the checksum, which covers the strings that were used too. */

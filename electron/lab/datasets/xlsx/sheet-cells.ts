@@ -1,11 +1,11 @@
 // Streams a sheet's rows as the texts of their cells.
+import { ArchiveError, type Archive } from '../../archive.ts';
 import { formatBytes } from '../../wording.ts';
 import { isBlank, MAX_ROW_BYTES } from '../raw-rows.ts';
 import type { Cells } from '../table.ts';
-import { Archive, damaged, WorkbookError } from './archive.ts';
 import { cellText, type StoredCell } from './cell-text.ts';
 import { SharedStrings, TextGatherer } from './shared-strings.ts';
-import type { Sheet, Workbook } from './workbook.ts';
+import { openWorkbookArchive, type Sheet, type Workbook } from './workbook.ts';
 
 const MAX_COLUMNS = 16_384;
 const MAX_MERGES = 1_000_000;
@@ -37,7 +37,7 @@ export async function readMerges(archive: Archive, sheet: Sheet): Promise<Merge[
     for (const [, letters = '', top, bottom] of text.slice(0, end).matchAll(MERGE))
       if (top !== bottom) merges.push({ column: columnOf(letters), top: Number(top), bottom: Number(bottom) });
     if (merges.length > MAX_MERGES)
-      throw new WorkbookError(
+      throw new ArchiveError(
         `${archive.file} has over a million merged cells; unmerge them, or save the sheet as CSV.`,
       );
   }
@@ -77,14 +77,14 @@ async function* storedRows(archive: Archive, sheet: Sheet): AsyncGenerator<Store
       } else if (name === 'c') {
         column = reference ? columnOf(reference) : column + 1;
         if (column < 0 || column >= MAX_COLUMNS || row.cells.length >= MAX_COLUMNS || !(row.line > 0))
-          throw damaged(archive.file);
+          throw archive.damaged();
         cell = { column, type, style: Number(style), isFormula: false };
       } else if (cell && name === 'f') cell.isFormula = true;
       else if (cell) gatherer.open(name);
     },
     text(text) {
       if (cell && (length += text.length) > MAX_ROW_BYTES)
-        throw new WorkbookError(`${archive.file} row ${row.line} has over ${formatBytes(MAX_ROW_BYTES)}; shorten it.`);
+        throw new ArchiveError(`${archive.file} row ${row.line} has over ${formatBytes(MAX_ROW_BYTES)}; shorten it.`);
       gatherer.text(text);
     },
     close(name) {
@@ -110,7 +110,7 @@ export async function* sheetCells(
   sheet: Sheet,
   merges: readonly Merge[],
 ): AsyncGenerator<Cells> {
-  using archive = await Archive.open(file);
+  using archive = await openWorkbookArchive(file);
   await using strings = new SharedStrings(archive, workbook.stringsPart);
   const fillMerged = mergeFiller(merges);
   for await (const { line, cells: stored } of storedRows(archive, sheet)) {

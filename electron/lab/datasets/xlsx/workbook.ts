@@ -1,9 +1,7 @@
 // The small parts of a workbook, which say where its sheets are and how their cells look.
-import path from 'node:path';
-import { WorkbookError, type Archive } from './archive.ts';
+import { Archive, ArchiveError, MAX_SMALL_PART_BYTES, relationsOf } from '../../archive.ts';
 import { BUILT_IN_FORMATS, type CellStyles } from './cell-text.ts';
 
-const MAX_SMALL_PART_BYTES = 50e6;
 const MAX_STRINGS_BYTES = 250e6;
 
 export interface Sheet {
@@ -17,22 +15,13 @@ export interface Workbook extends CellStyles {
   readonly stringsPart?: string;
 }
 
-/** The parts that a part refers to. The empty name stands for the archive itself. */
-async function relationsOf(archive: Archive, part: string) {
-  const folder = path.posix.dirname(part);
-  const list = path.posix.join(folder, '_rels', `${path.posix.basename(part)}.rels`);
-  const relations: { id?: string; kind: string; part: string }[] = [];
-  if (!archive.has(list)) return relations;
-  archive.checkSize(list, MAX_SMALL_PART_BYTES, 'links');
-  await archive.read(list, {
-    open(name, { Id: id, Type: type = '', Target: target = '' }) {
-      if (name !== 'Relationship') return;
-      const from = target.startsWith('/') ? '.' : folder;
-      relations.push({ id, kind: path.posix.basename(type), part: path.posix.join(from, target) });
-    },
+export const openWorkbookArchive = (file: string): Promise<Archive> =>
+  Archive.open(file, {
+    noun: 'a workbook',
+    unit: 'a cell',
+    ifDamaged: 'open it in Excel and save it again',
+    ifTooLarge: 'save the sheet as CSV',
   });
-  return relations;
-}
 
 /** Each cell style's number format. */
 async function readFormats(archive: Archive, part: string): Promise<(string | undefined)[]> {
@@ -60,7 +49,7 @@ function notAWorkbook(archive: Archive): Error {
       : archive.has('_rels/.rels')
         ? 'is an Office file but no XLSX workbook; save it as XLSX, CSV or plain text'
         : 'is a zip archive, not a workbook; unpack it first';
-  return new WorkbookError(`${archive.file} ${kind}.`);
+  return new ArchiveError(`${archive.file} ${kind}.`);
 }
 
 export async function readWorkbook(archive: Archive): Promise<Workbook> {

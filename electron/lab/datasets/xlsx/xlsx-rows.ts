@@ -2,9 +2,8 @@ import { listed, quoted } from '../../wording.ts';
 import { emptyFile } from '../example.ts';
 import { firstOf, indexOfName, MAX_FILE_BYTES, type DataFile, type HeaderTest, type RawRow } from '../raw-rows.ts';
 import { findHeader, isDataRow, TABLE_SAMPLE_ROWS } from '../table.ts';
-import { Archive } from './archive.ts';
 import { readMerges, sheetCells } from './sheet-cells.ts';
-import { readWorkbook, type Sheet, type Workbook } from './workbook.ts';
+import { openWorkbookArchive, readWorkbook, type Sheet, type Workbook } from './workbook.ts';
 
 const MOST_SHEETS_TRIED = 20;
 
@@ -32,7 +31,7 @@ async function likeliestSheet(file: string, workbook: Workbook, visible: readonl
 }
 
 export async function openWorkbook(file: string, knownNames: HeaderTest, asked?: string): Promise<DataFile> {
-  using archive = await Archive.open(file);
+  using archive = await openWorkbookArchive(file);
   const workbook = await readWorkbook(archive);
   const visible = workbook.sheets.filter(({ isHidden }) => !isHidden);
   const sheet =

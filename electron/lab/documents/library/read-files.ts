@@ -56,7 +56,12 @@ async function readOne(
       watchdog.refresh();
       context.report(event);
     };
-    return await worker.run('readDocument', { workspace, file, version, encoding }, { signal: silence.signal, report });
+    const outcome = await worker.run(
+      'readDocument',
+      { workspace, file, version, encoding },
+      { signal: silence.signal, report },
+    );
+    return outcome.failure && mayBeInTheCloud(found) ? failed(file, inTheCloud(file)) : outcome;
   } catch (error) {
     context.signal.throwIfAborted();
     if (error instanceof UsageError || error instanceof FinalError) throw error;
