@@ -10,7 +10,7 @@ export function zipOf(parts, options = {}) {
   return buffer(zip.outputStream);
 }
 
-const relations = (targets) =>
+export const relations = (targets) =>
   `<Relationships>${targets.map(([kind, target], id) => `<Relationship Id="r${id}" Type="${RELATION}/${kind}" Target="${target}"/>`).join('')}</Relationships>`;
 
 const escaped = (text) => text.replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
