@@ -46,7 +46,7 @@ async function readByContent(file: string, encoding: string | undefined, context
   if (refused) throw refusal(refused[1]);
   if ((await stat(file)).size > MAX_TEXT_BYTES)
     throw refusal(whyUnsupported(file) ?? `is over the limit of ${formatBytes(MAX_TEXT_BYTES)} for text; split it`);
-  return (await import('./text-files.ts')).readTextFile(file, encoding).catch((error: unknown) => {
+  return (await import('./text-files.ts')).readTextFile(file, encoding, context).catch((error: unknown) => {
     throw error instanceof NotTextError ? refusal(notText(file)) : error;
   });
 }

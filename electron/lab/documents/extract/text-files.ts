@@ -1,5 +1,7 @@
 // Files that are text as they stand: prose, Markdown, source code, web pages and CSV.
+import path from 'node:path';
 import { NotTextError, readBytes, TextFile } from '../../datasets/text-stream.ts';
+import type { JobContext } from '../../jobs/events.ts';
 import type { ExtractedText } from '../document.ts';
 import { joinBlocks, lengthGuard, plainText, titleOf } from './blocks.ts';
 import { extensionOf } from './formats.ts';
@@ -62,18 +64,24 @@ async function readByKind(source: TextFile, start: string): Promise<ExtractedTex
   return (extension === 'txt' ? readProse : plainText)(await wholeText(source));
 }
 
-export async function readTextFile(file: string, encoding: string | undefined): Promise<ExtractedText> {
+export async function readTextFile(
+  file: string,
+  encoding: string | undefined,
+  context: JobContext,
+): Promise<ExtractedText> {
   const [extension, firstBytes] = [extensionOf(file), await readBytes(file, 0, 8192)];
   const isPage = (start: string): boolean =>
     HTML_NAMES.test(extension) || (LOOSE_NAMES.test(extension) && HTML_START.test(start));
   const mayDeclare = isPage(firstBytes.toString()) || firstBytes.subarray(0, 5).toString() === '<?xml';
-  const source = new TextFile(
-    file,
-    encoding ?? (mayDeclare ? (await import('./html.ts')).declaredEncoding(firstBytes) : undefined),
-  );
+  const stated = encoding ?? (mayDeclare ? (await import('./html.ts')).declaredEncoding(firstBytes) : undefined);
+  const source = new TextFile(file, stated);
   const start = await source.start();
   if (looksBinary(start)) throw new NotTextError();
   const read = await (isPage(start) ? readHtml(source) : readByKind(source, start));
+  if (!stated && !source.encoding.startsWith('utf')) {
+    const message = `${path.basename(file)} was read as ${source.encoding}; if its letters look wrong, save it as UTF-8 or use --encoding.`;
+    context.report({ kind: 'notice', message });
+  }
   if (!source.damageIn(read.text)) return read;
   const line = read.text.slice(0, read.text.indexOf('\uFFFD')).split('\n').length;
   const reason = `Some bytes, first on line ${line} of the text, are not ${source.encoding}; save the file as UTF-8, or name its encoding with --encoding.`;

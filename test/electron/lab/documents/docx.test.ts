@@ -7,11 +7,19 @@ import { definition, inList, level, list, paragraph, read, run, style, wordFile 
 const readWord = async (...content) => read('contract.docx', await wordFile(...content));
 const linesOf = async (...content) => (await readWord(...content)).text.split(/\n+/);
 
-const CLAUSES = definition(0, level(0, 'decimal', '%1.'), level(1, 'decimal', '%1.%2'), level(2, 'lowerLetter', '(%3)'));
+const CLAUSES = definition(
+  0,
+  level(0, 'decimal', '%1.'),
+  level(1, 'decimal', '%1.%2'),
+  level(2, 'lowerLetter', '(%3)'),
+);
 
 /** What stands before paragraphs in these lists and levels. */
 async function labels(numbering, ...places) {
-  const lines = await linesOf(places.map((place) => paragraph('x', inList(...place))), { numbering });
+  const lines = await linesOf(
+    places.map((place) => paragraph('x', inList(...place))),
+    { numbering },
+  );
   return lines.map((line) => line.replace(/ ?x$/, '')).join(' ');
 }
 
@@ -36,8 +44,14 @@ describe('clause numbers', () => {
   });
 
   test('legal numbering turns Roman numerals into digits, and a level may never begin again', async () => {
-    const articles = definition(0, level(0, 'upperRoman', 'Article %1'), level(1, 'decimalZero', 'Section %1.%2', '<w:lvlRestart w:val="0"/><w:isLgl/>'));
-    expect(await labels([articles, list(1, 0)], [1], [1, 1], [1], [1, 1])).toBe('Article I Section 1.01 Article II Section 2.02');
+    const articles = definition(
+      0,
+      level(0, 'upperRoman', 'Article %1'),
+      level(1, 'decimalZero', 'Section %1.%2', '<w:lvlRestart w:val="0"/><w:isLgl/>'),
+    );
+    expect(await labels([articles, list(1, 0)], [1], [1, 1], [1], [1, 1])).toBe(
+      'Article I Section 1.01 Article II Section 2.02',
+    );
   });
 
   test('numbers and headings come through styles, those they are based on, and list styles', async () => {
@@ -51,7 +65,11 @@ describe('clause numbers', () => {
           style('Outline', `<w:basedOn w:val="Outline"/><w:pPr>${inList(1)}</w:pPr>`),
         ],
         numbering: [
-          definition(0, level(0, 'decimal', '%1', '<w:pStyle w:val="Top"/>'), level(1, 'decimal', '%1.%2', '<w:pStyle w:val="Sub"/>')),
+          definition(
+            0,
+            level(0, 'decimal', '%1', '<w:pStyle w:val="Top"/>'),
+            level(1, 'decimal', '%1.%2', '<w:pStyle w:val="Sub"/>'),
+          ),
           definition(1, '<w:numStyleLink w:val="Outline"/>'),
           list(1, 0),
           list(2, 1),
@@ -81,9 +99,17 @@ describe('clause numbers', () => {
   ])('%d in %s is %s', (count, kind, shown) => expect(numeral(count, kind)).toBe(shown));
 
   test('no two numbers of a list look alike', () => {
-    const kinds = fc.constantFrom('lowerRoman', 'upperLetter', 'ordinalText', 'chineseCountingThousand', 'japaneseCounting');
+    const kinds = fc.constantFrom(
+      'lowerRoman',
+      'upperLetter',
+      'ordinalText',
+      'chineseCountingThousand',
+      'japaneseCounting',
+    );
     const counts = fc.uniqueArray(fc.integer({ min: 1, max: 4100 }), { minLength: 50, maxLength: 200 });
-    fc.assert(fc.property(kinds, counts, (kind, all) => new Set(all.map((count) => numeral(count, kind))).size === all.length));
+    fc.assert(
+      fc.property(kinds, counts, (kind, all) => new Set(all.map((count) => numeral(count, kind))).size === all.length),
+    );
   });
 });
 
@@ -97,18 +123,35 @@ test('tracked changes are read as accepted, and a deleted clause takes no number
     paragraph(`<w:moveFrom>${run('oral')}</w:moveFrom><w:moveTo>${run('written.')}</w:moveTo>`, inList(1)),
     paragraph('Signed', `<w:pPrChange><w:pPr>${inList(1)}</w:pPr></w:pPrChange>`),
   ];
-  expect(await linesOf(body, { numbering: [CLAUSES, list(1, 0)] })).toEqual(['1. Pay in 45 days.', '2. Notice is written.', 'Signed']);
+  expect(await linesOf(body, { numbering: [CLAUSES, list(1, 0)] })).toEqual([
+    '1. Pay in 45 days.',
+    '2. Notice is written.',
+    'Signed',
+  ]);
 });
 
 test('notes are numbered as they are met, and follow their paragraph', async () => {
   const refer = (kind, id) => `<w:r><w:${kind}Reference w:id="${id}"/></w:r>`;
   const note = (kind, id, text) => `<w:${kind} w:id="${id}">${paragraph(text)}</w:${kind}>`;
-  const body = [paragraph(run('Rent') + refer('footnote', 9)), paragraph(run('Term') + refer('footnote', 2) + refer('endnote', 2))];
+  const body = [
+    paragraph(run('Rent') + refer('footnote', 9)),
+    paragraph(run('Term') + refer('footnote', 2) + refer('endnote', 2)),
+  ];
   const parts = {
-    footnotes: [note('footnote', 2, 'Five years.'), note('footnote', 9, 'Without tax.'), note('footnote', 4, 'Unused.')],
+    footnotes: [
+      note('footnote', 2, 'Five years.'),
+      note('footnote', 9, 'Without tax.'),
+      note('footnote', 4, 'Unused.'),
+    ],
     endnotes: note('endnote', 2, 'See the Act.'),
   };
-  expect(await linesOf(body, parts)).toEqual(['Rent[^1]', '[^1]: Without tax.', 'Term[^2][^i]', '[^2]: Five years.', '[^i]: See the Act.']);
+  expect(await linesOf(body, parts)).toEqual([
+    'Rent[^1]',
+    '[^1]: Without tax.',
+    'Term[^2][^i]',
+    '[^2]: Five years.',
+    '[^i]: See the Act.',
+  ]);
 });
 
 const cell = (content, properties = '') => `<w:tc><w:tcPr>${properties}</w:tcPr>${paragraph(content)}</w:tc>`;
@@ -122,7 +165,13 @@ test("a table's rows carry its bold header, and a merged cell stands in each", a
     ['<w:trPr><w:del/></w:trPr>', cell('York'), cell('30')],
   );
   const parties = table([cell('Buyer'), cell('Acme')], [cell('Seller'), cell('Bolt')]);
-  expect(await linesOf([fees, parties])).toEqual(['Site | Fee', 'Site: Leeds | Fee: 10', 'Site: Leeds | Fee: 20', 'Buyer | Acme', 'Seller | Bolt']);
+  expect(await linesOf([fees, parties])).toEqual([
+    'Site | Fee',
+    'Site: Leeds | Fee: 10',
+    'Site: Leeds | Fee: 20',
+    'Buyer | Acme',
+    'Seller | Bolt',
+  ]);
 });
 
 test('a text box is read once, a field by its result, and hidden text not at all', async () => {
@@ -134,11 +183,16 @@ test('a text box is read once, a field by its result, and hidden text not at all
       run(' secret', '<w:vanish/>'),
   );
   const parts = { header: paragraph('Ref. AB-12'), footer: paragraph('Page 1 of 9') };
-  expect(await linesOf(`<w:sdt><w:sdtContent>${body}</w:sdtContent></w:sdt>`, parts)).toEqual(['See 4.2', 'Draft', 'Ref. AB-12']);
+  expect(await linesOf(`<w:sdt><w:sdtContent>${body}</w:sdtContent></w:sdt>`, parts)).toEqual([
+    'See 4.2',
+    'Draft',
+    'Ref. AB-12',
+  ]);
 });
 
 test('powers, fractions and symbols keep their meaning', async () => {
-  const half = '<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>';
+  const half =
+    '<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>';
   const content = `${run('10')}${run('3', '<w:vertAlign w:val="superscript"/>')}<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>${half}`;
   expect(await linesOf(paragraph(content))).toEqual(['10^3≥1/2']);
 });

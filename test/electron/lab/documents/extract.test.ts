@@ -12,7 +12,10 @@ const textOf = async (...file) => (await read(...file)).text;
 describe('text', () => {
   test.each([
     ['utf-16le', 'Größe: 5 €\n'],
-    ['windows-1252', 'Le café coûte 5 € à Noël, déjà réglé.\n'],
+    [
+      'windows-1252',
+      'Le présent contrat prend effet à la date de sa signature, pour une durée de trois ans et 5 € par mois.\n',
+    ],
     ['gb18030', '本合同自双方签字之日起生效，有效期为三年。\n'],
     ['shift_jis', 'この契約は、署名の日から三年間有効とします。\n'],
     ['windows-1251', 'Договор вступает в силу с момента его подписания.\n'],
@@ -21,8 +24,21 @@ describe('text', () => {
     expect(await textOf('notes.txt', bytes)).toBe(line.repeat(3));
   });
 
+  test('an encoding that was guessed is named, and another can be given', async () => {
+    const [file, context] = [scratchFile('a.txt', iconv.encode('Łódź', 'iso-8859-2')), recordingContext()];
+    expect((await extractText(file, 'iso-8859-2', context)).text).toBe('Łódź');
+    expect(context.events).toEqual([]);
+    await extractText(file, undefined, context);
+    expect(context.events).toEqual([
+      { kind: 'notice', message: expect.stringMatching(/^a\.txt was read as .*--encoding/) },
+    ]);
+  });
+
   test('a few bad bytes are named, and the rest is read', async () => {
-    const { text, unread } = await read('a.txt', Buffer.concat([Buffer.from('é é é é\nb'), Buffer.of(0xff), Buffer.from('c')]));
+    const { text, unread } = await read(
+      'a.txt',
+      Buffer.concat([Buffer.from('é é é é\nb'), Buffer.of(0xff), Buffer.from('c')]),
+    );
     expect(text).toBe('é é é é\nb\uFFFDc');
     expect(unread[0].reason).toMatch(/line 2.*--encoding/);
   });
@@ -50,7 +66,10 @@ describe('web pages', () => {
       <pre>x\n  y</pre><!-- c -->`;
     const { text, headings } = await read('a.html', page);
     expect(text).toBe('Terms\n\nFees & costs\n\nPay within 10^2 days\nor not\n\nx\n  y');
-    expect(headings.map(({ level, title }) => [level, title])).toEqual([[1, 'Terms'], [2, 'Fees & costs']]);
+    expect(headings.map(({ level, title }) => [level, title])).toEqual([
+      [1, 'Terms'],
+      [2, 'Fees & costs'],
+    ]);
   });
 
   test('lists are numbered as a browser does it', async () => {
@@ -61,7 +80,10 @@ describe('web pages', () => {
   test('rows carry their headers, through merged cells', async () => {
     const page = `<table><tr><th rowspan=2>Site<th colspan=2>Fee<tr><th>2023<th>2024
       <tr><td rowspan=2>Leeds<td>1<td>2<tr><td><td>4</table>`;
-    expect((await textOf('a.html', page)).split('\n').slice(2)).toEqual(['Site: Leeds | Fee 2023: 1 | Fee 2024: 2', 'Site: Leeds | Fee 2024: 4']);
+    expect((await textOf('a.html', page)).split('\n').slice(2)).toEqual([
+      'Site: Leeds | Fee 2023: 1 | Fee 2024: 2',
+      'Site: Leeds | Fee 2024: 4',
+    ]);
   });
 
   test('the declared encoding is used, also under the name .doc', async () => {
@@ -69,7 +91,9 @@ describe('web pages', () => {
   });
 
   test('no word is lost or repeated, however the tags are jumbled', async () => {
-    const tags = fc.constantFrom(...'p div b ul ol li table tr td th h1 pre br'.split(' ').flatMap((tag) => [`<${tag}>`, `</${tag}>`]));
+    const tags = fc.constantFrom(
+      ...'p div b ul ol li table tr td th h1 pre br'.split(' ').flatMap((tag) => [`<${tag}>`, `</${tag}>`]),
+    );
     await fc.assert(
       fc.asyncProperty(fc.array(tags, { minLength: 1, maxLength: 30 }), async (chosen) => {
         const words = chosen.map((_, index) => `w${index}w`);
@@ -82,7 +106,8 @@ describe('web pages', () => {
 
 describe('tables', () => {
   test('each row of a CSV file names its columns, and nothing around the table is lost', async () => {
-    const csv = 'Stock report\n\nItem;Price;Note\nBolt;1,50;"two\nlines"\nNut;;;extra\n"Pin;3;open\nCap;4;\n\nCity;Staff;\nLeeds;7;\n';
+    const csv =
+      'Stock report\n\nItem;Price;Note\nBolt;1,50;"two\nlines"\nNut;;;extra\n"Pin;3;open\nCap;4;\n\nCity;Staff;\nLeeds;7;\n';
     expect((await textOf('a.csv', csv)).split('\n')).toEqual([
       'Stock report',
       'Item | Price | Note',
@@ -101,7 +126,16 @@ describe('tables', () => {
 
   test('every visible sheet is read under its name, as Excel shows it', async () => {
     const sheets = [
-      { name: 'Fees', rows: [['Due', 'Share'], [{ value: 45292, format: 14 }, { value: 0.25, format: 9 }]] },
+      {
+        name: 'Fees',
+        rows: [
+          ['Due', 'Share'],
+          [
+            { value: 45292, format: 14 },
+            { value: 0.25, format: 9 },
+          ],
+        ],
+      },
       { name: 'Old', state: 'hidden', rows: [['secret']] },
       { name: 'Notes', rows: [['Call back']] },
     ];
@@ -122,7 +156,9 @@ describe('e-books', () => {
       'z z.xhtml': '<html><head><title>Book</title><script/></head><body><h1>Début</h1></body></html>',
       ...more,
     });
-  const locking = (part) => ({ 'META-INF/encryption.xml': `<encryption><CipherReference URI="${part}"/></encryption>` });
+  const locking = (part) => ({
+    'META-INF/encryption.xml': `<encryption><CipherReference URI="${part}"/></encryption>`,
+  });
 
   test('chapters come in the order of the spine, and a missing one is named', async () => {
     const { text, unread } = await read('a.epub', await book(locking('b/font.otf')));
@@ -160,7 +196,11 @@ describe('what cannot be read', () => {
     ['large.docx', async () => swollen(await wordFile(paragraph('a'))), /unpacks to over 100 MB/],
     ['deep.docx', () => wordFile('<w:sdt>'.repeat(999) + '</w:sdt>'.repeat(999)), /damaged/],
     ['deep.html', () => '<div>'.repeat(100_000), /over 5000 deep/],
-    ['merged.html', () => `<table><tr><td rowspan=999>${'a'.repeat(200_000)}${'<td>b<tr>'.repeat(999)}`, /over 100 MB of text/],
+    [
+      'merged.html',
+      () => `<table><tr><td rowspan=999>${'a'.repeat(200_000)}${'<td>b<tr>'.repeat(999)}`,
+      /over 100 MB of text/,
+    ],
     ['letter.doc', () => '{\\rtf1 a}', /rich text/],
     ['program', () => Buffer.from(Array.from({ length: 5000 }, (_, index) => (index * index) % 251)), /is not text/],
     ['plan.gdoc', () => '{"doc_id": "1"}', /Google Drive/],
