@@ -46,7 +46,7 @@ function describeRun(report: RunReport): string {
     model: report.parent ? `${base.name}, continuing ${report.parent}` : base.name,
     'duplicate of': report.duplicateOf,
     data: recipe.data,
-    settings: `${recipe.method}, rank ${recipe.rank}, alpha ${recipe.alpha}, batch ${recipe.batch}, lr ${recipe.lr}, thinking ${recipe.thinking ?? 'off'}`,
+    settings: `${recipe.method}${recipe.agent ? ` of the ${recipe.agent} agent` : ''}, rank ${recipe.rank}, alpha ${recipe.alpha}, batch ${recipe.batch}, lr ${recipe.lr}, thinking ${recipe.thinking ?? 'off'}`,
     reward: typeof recipe.reward === 'object' ? excerpt(JSON.stringify(recipe.reward), 100) : recipe.reward,
     'entropy band':
       recipe.entropyBand &&

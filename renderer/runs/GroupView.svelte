@@ -4,7 +4,7 @@
   import type { ShownGroup, ShownReply } from '../../electron/api/contract.ts';
   import { counted, figure, signed } from '../shared/format.ts';
   import Paged from '../shared/Paged.svelte';
-  import { FATES, folded, type Folded } from './replies.ts';
+  import { callsOf, FATES, folded, type Folded } from './replies.ts';
   import Tokens from './Tokens.svelte';
 
   interface Props {
@@ -52,12 +52,20 @@
         </thead>
         <tbody>
           {#each shown as { reply, times }, index (index)}
-            {const { pieces, entropies, reward, advantage, fate, failure } = $derived(reply)}
+            {const { pieces, entropies, calls, reward, advantage, fate, failure } = $derived(reply)}
             {const notes = $derived(notesOn(reply))}
             <tr class={{ gated: trained && fate === 'gated' }}>
               <td>
                 <div class="row reply">
-                  <p class="verbatim grow"><Tokens {pieces} {entropies} /></p>
+                  {#if calls}
+                    <ol class="calls grow" aria-label="The agent's calls">
+                      {#each callsOf(reply) as call, place (place)}
+                        <li><p class="verbatim"><Tokens {...call} /></p></li>
+                      {/each}
+                    </ol>
+                  {:else}
+                    <p class="verbatim grow"><Tokens {pieces} {entropies} /></p>
+                  {/if}
                   {#if times > 1}<span class="badge" title="{times} identical replies">× {times}</span>{/if}
                 </div>
                 {#if notes.length > 0}<p class="quiet small verbatim">{notes.join(' · ')}</p>{/if}
@@ -105,6 +113,16 @@
 
   .reply {
     align-items: start;
+  }
+
+  .calls {
+    margin: 0;
+    padding-left: 2.2em;
+    list-style: decimal;
+  }
+
+  .calls li::marker {
+    color: var(--quiet);
   }
 
   span.row {

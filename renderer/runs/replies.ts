@@ -54,6 +54,15 @@ export function visibleTokens({ pieces, entropies }: Pick<ShownReply, 'pieces' |
   });
 }
 
+/** A reply is one call, unless an agent made it. */
+export function callsOf({ pieces, entropies, calls = [pieces.length] }: ShownReply) {
+  let end = 0;
+  return calls.map((length) => {
+    end += length;
+    return { pieces: pieces.slice(end - length, end), entropies: entropies.slice(end - length, end) };
+  });
+}
+
 export type Filter = Fate | 'failed' | 'all';
 
 /** Only the replies that pass, and only the groups that have one. */

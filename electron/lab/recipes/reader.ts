@@ -55,7 +55,7 @@ export async function withPlantedRows(
     name: `Reader of ${library ?? path.basename(files?.[0] ?? '')}`.slice(0, 200),
     goal: 'reward',
     ...(!holdsOwnOut && { heldOut }),
-    ...(!isRl(given.method) && SUPERVISED),
+    ...(isRl(given.method) ? { taskBalance: 'off' } : SUPERVISED),
     ...givenOf(given),
     encoding: undefined,
     data: training,

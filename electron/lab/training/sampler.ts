@@ -9,7 +9,9 @@ import type { Conversation } from '../chat/messages.ts';
 import type { Compute } from '../devices/compute.ts';
 import { describeFailure } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
+import { questionOf } from '../rewards/attempt.ts';
 import { partialName, writeAtomically } from '../workspace/files.ts';
+import { agentOf } from './agents/agents.ts';
 import { storedRows } from './run-rows.ts';
 import { runFile, type Run } from './run-store.ts';
 import { addSamples } from './samples.ts';
@@ -50,7 +52,11 @@ export class Sampler {
     const { run, file, rows } = this;
     const fromEnd = ({ messages }: Conversation, place: number): string =>
       at(messages, messages.length - place).content;
-    const questions = rows.map((row) => ({ prompt: fromEnd(row, 2), reference: fromEnd(row, 1) }));
+    const agent = agentOf(run.record.recipe);
+    const questions = rows.map((row) => ({
+      prompt: agent ? questionOf(row) : fromEnd(row, 2),
+      reference: fromEnd(row, 1),
+    }));
     const adapterFile = partialName(runFile(run, 'samples'));
     const answers: string[] = [];
     try {
@@ -61,7 +67,8 @@ export class Sampler {
       const limit = Math.min(MOST_TOKENS.answer, replyLimit(questions.map(({ reference }) => reference)));
       const options = { maxNewTokens: thinkingBudget + limit, thinkingBudget, seed: 0, signal: context.signal };
       for (const row of rows) {
-        const { text, cutOff } = await speaker.reply({ ...row, messages: row.messages.slice(0, -1) }, options);
+        const posed = { ...row, messages: row.messages.slice(0, -1) };
+        const { text, cutOff } = await (agent?.answer(speaker, posed, options) ?? speaker.reply(posed, options));
         answers.push(cutOff ? `${text}…` : text);
       }
       await addSamples(run, questions, { step, answers });

@@ -28,19 +28,20 @@ export interface Lesson {
 const bestBy = (texts: readonly string[], score: (text: string) => number): string | undefined =>
   texts.map((text) => ({ text, score: score(text) })).sort((a, b) => b.score - a.score)[0]?.text;
 
-/** The sentence that holds the answer and is most like the question, or one for each item of a list. */
-export function findEvidence(sentences: readonly string[], problem: string, answer: string): string[] | undefined {
-  if (saysNotFound(answer)) return [];
+/** The sentence that holds the answer and is most like the question, or one for each item of a list; with what it holds. */
+function findEvidence(sentences: readonly string[], problem: string, answer: string): Map<string, string> | undefined {
+  const evidence = new Map<string, string>();
+  if (saysNotFound(answer)) return evidence;
   const quoted = /"(.+?)(?: \.\.\.)?"/.exec(problem)?.[1];
   const overlap = overlapWith(problem);
-  const holding = (part: string) =>
-    bestBy(
-      sentences.filter((sentence) => RULES.contains(sentence, part)),
-      (sentence) => overlap(sentence) + (quoted && sentence.includes(quoted) ? 1e6 : 0),
-    );
-  const whole = holding(answer);
-  const parts = whole ? [whole] : answer.split(/[,;] (?:and )?| and |\n/).map(holding);
-  return parts.every((part) => part !== undefined) ? parts : undefined;
+  const find = (part: string): boolean => {
+    const holding = sentences.filter((sentence) => RULES.contains(sentence, part));
+    const quoting = holding.filter((sentence) => quoted && sentence.includes(quoted));
+    const best = bestBy(quoting.length > 0 ? quoting : holding, overlap);
+    if (best) evidence.set(best, part);
+    return best !== undefined;
+  };
+  return find(answer) || answer.split(/[,;] (?:and )?| and |\n/).every(find) ? evidence : undefined;
 }
 
 /** Names what the problem is about: its names, or failing those its longest words. */
@@ -74,7 +75,7 @@ export async function teach(lesson: Lesson, random: Random): Promise<Conversatio
   );
   const evidence = findEvidence(sections.flat(), problem, answer);
   if (!evidence) return undefined;
-  const [unseen, overlap, plan] = [new Set(evidence), overlapWith(problem), planFor(problem)];
+  const [unseen, overlap, plan] = [new Map(evidence), overlapWith(problem), planFor(problem)];
   const room = sizes.memory / Math.max(1, unseen.size) - 1;
   const fits = (lines: readonly string[]): boolean => estimateTokens(lines.join('\n')) <= sizes.memory;
   const notesOf = (lines: readonly string[]): string => writeNotes({ memory: lines.join('\n'), plan });
@@ -82,7 +83,9 @@ export async function teach(lesson: Lesson, random: Random): Promise<Conversatio
   let kept: string[] = [];
 
   function read(sentences: readonly string[]): { right: string; said: string } {
-    const found = sentences.filter((one) => unseen.delete(one)).map((one) => excerpt(one, answer, room));
+    const found = sentences
+      .filter((one) => unseen.delete(one))
+      .map((one) => excerpt(one, evidence?.get(one) ?? answer, room));
     if (found.length > 0) {
       needed.push(...found);
       kept = fits([...kept, ...found]) ? [...kept, ...found] : [...needed];
@@ -101,7 +104,7 @@ export async function teach(lesson: Lesson, random: Random): Promise<Conversatio
   const teacher: LanguageModel = {
     thinks: false,
     reply({ messages }) {
-      const [sentences, last] = [sections[state.sections], evidence.length > 0 ? answer : NOT_FOUND];
+      const [sentences, last] = [sections[state.sections], evidence.size > 0 ? answer : NOT_FOUND];
       const { right, said } = sentences ? read(sentences) : { right: last, said: last };
       lessons.push({ messages: [...messages, { role: 'assistant', content: right }] });
       return Promise.resolve({ text: said, cutOff: false, tokens: 0 });

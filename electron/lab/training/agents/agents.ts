@@ -8,6 +8,16 @@ import { memoryAgent } from './memory.ts';
 /** A row's conversation without its reply. */
 export type Posed = Conversation & { readonly question?: string };
 
+/** How large a row's trajectories get, for planning. */
+export interface Extent {
+  readonly calls: number;
+  /** With `carried` more tokens from earlier calls, no prompt is longer than this one. */
+  readonly prompt: Conversation;
+  readonly carried: number;
+  /** The limit on each reply before the answer. */
+  readonly replyTokens: number;
+}
+
 /** Its methods throw a `FormatError` for a row that it cannot take. */
 export interface Agent {
   /** The very loop that answers users. The limit on tokens is for the answer. */
@@ -16,8 +26,7 @@ export interface Agent {
   teach(row: Posed, answer: string, random: Random): Promise<Conversation[] | undefined>;
   /** Why `teach` may find none. */
   readonly untaught: string;
-  /** For planning: a prompt that, with `carried` more tokens, is as long as any, and the longest reply before the answer. */
-  largestCall(row: Posed): { prompt: Conversation; carried: number; maxNewTokens: number };
+  extent(row: Posed): Extent;
 }
 
 const AGENTS: Record<NonNullable<Recipe['agent']>, (recipe: Recipe) => Agent> = { memory: memoryAgent };

@@ -20,14 +20,15 @@ export const memoryAgent = ({ reader: sizes = DEFAULT_READER }: Recipe): Agent =
   answer: (model, row, options) => askWithMemory(model, readingOf(row, sizes), options),
   teach: (row, answer, random) => teach({ ...readingOf(row, sizes), answer }, random),
   untaught: 'no sentence of the context holds the answer',
-  largestCall(row) {
+  extent(row) {
     const { question, text } = readingOf(row, sizes);
-    const { start, end } = sectionsOf(text, sizes).reduce(
-      (a, b) => (estimateTokens(text, b) > estimateTokens(text, a) ? b : a),
-      { start: 0, end: 0 },
-    );
-    const maxNewTokens = sectionReplyTokens(sizes);
+    const sections = sectionsOf(text, sizes);
+    const { start, end } = sections.reduce((a, b) => (estimateTokens(text, b) > estimateTokens(text, a) ? b : a), {
+      start: 0,
+      end: 0,
+    });
+    const replyTokens = sectionReplyTokens(sizes);
     const prompt = sectionPrompt(question, UNREAD, text.slice(start, end), sizes, true);
-    return { prompt, carried: maxNewTokens, maxNewTokens };
+    return { calls: sections.length + 1, prompt, carried: replyTokens, replyTokens };
   },
 });

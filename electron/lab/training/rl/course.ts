@@ -154,7 +154,7 @@ export class RlCourse implements Course {
         ? before.draw
         : await this.#beginPhase(phase, step);
     const shortest = phases[phases.indexOf(phase) - 1]?.limit ?? 0;
-    const isEarlier = (row: number): boolean => at(training, row).prompt.length <= shortest;
+    const isEarlier = (row: number): boolean => at(training, row).promptTokens <= shortest;
     const means = new Map(before.meanRewards);
     const groups: Group[] = [];
     let wanted = recipe.batch;

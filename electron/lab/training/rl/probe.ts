@@ -56,7 +56,8 @@ export async function probe(
   const speed = await measureSpeed(bench.model, bench.trainer.adapter, bench.plan, sampled, signal);
   const timeOf = (trees: typeof sampled, work: 'training' | 'scoring') => sum(trees.map((tree) => speed[work](tree)));
   // After a warm-up, replies are about as long as the references.
-  const kept = stepsDone < sftSteps ? Math.min(1, mean(references.map(targetCount)) / mean(calls.map(targetCount))) : 1;
+  const warmsUp = stepsDone < sftSteps && references.length > 0;
+  const kept = warmsUp ? Math.min(1, mean(references.map(targetCount)) / mean(calls.map(targetCount))) : 1;
   const between = (short: number, long: number): number =>
     (short + kept * Math.max(0, long - short)) / questions.length;
   const perPrompt = (work: 'training' | 'scoring'): number => between(timeOf(written, work), timeOf(sampled, work));

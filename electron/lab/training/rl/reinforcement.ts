@@ -10,12 +10,14 @@ import type { JobContext } from '../../jobs/events.ts';
 import { openScorer, type Scorer } from '../../rewards/scorer.ts';
 import { judgeBytes, type SettledReward } from '../../rewards/settle.ts';
 import { counted, listed, quoted } from '../../wording.ts';
+import { lessonsAmong } from '../agents/lessons.ts';
 import { Batches } from '../curriculum.ts';
 import { withRlDefaults } from '../defaults.ts';
 import type { Method } from '../method.ts';
 import type { Run } from '../run-store.ts';
 import { SAMPLED_BATCHES } from '../supervised.ts';
 import { RlCourse, type Syllabus } from './course.ts';
+import type { Wanted } from './lockstep.ts';
 import { planPhases } from './phases.ts';
 import { encodeQuestions, type Question } from './questions.ts';
 import { Rollouts } from './rollouts.ts';
@@ -29,12 +31,12 @@ async function syllabusOf(run: Run, vocabulary: Vocabulary, context: JobContext)
   const split = await encodeQuestions(run, recipe, vocabulary, context);
   const { training } = split;
   const phases = planPhases(
-    training.map(({ prompt }) => prompt.length),
+    training.map(({ promptTokens }) => promptTokens),
     recipe,
   );
   const { limit, lastStep: totalSteps } = at(phases, phases.length - 1);
   const tooLong = [...training, ...split.validation]
-    .filter(({ prompt }) => prompt.length > limit)
+    .filter(({ promptTokens }) => promptTokens > limit)
     .map(({ line }) => line);
   if (tooLong.length > 0)
     notify(`The last phase is too short for ${counted(tooLong.length, 'row')} (line ${listed(tooLong)}).`);
@@ -46,19 +48,22 @@ async function syllabusOf(run: Run, vocabulary: Vocabulary, context: JobContext)
   if (unknown !== undefined)
     throw new UsageError(`--task-balance names ${quoted(unknown)}, which is no row's task; correct or remove it.`);
   const first = at(phases, 0).rows.map((row) => at(training, row));
-  const validation = split.validation.filter(({ prompt }) => prompt.length <= limit);
+  const validation = split.validation.filter(({ promptTokens }) => promptTokens <= limit);
   return {
     recipe,
     training,
     validation,
     phases,
     totalSteps,
-    warmUp: new Batches(first, { ...recipe, steps: recipe.sftSteps }),
+    warmUp: new Batches(recipe.sftSteps > 0 ? lessonsAmong(first, recipe, context) : first, {
+      ...recipe,
+      steps: recipe.sftSteps,
+    }),
   };
 }
 
 /** A group whose replies all differ from their first token on, and all reach the limit. */
-const largestGroup = ({ prompt, maxNewTokens }: Question, length: number): Sequence[] =>
+const largestGroup = ({ largestCall: { prompt, maxNewTokens } }: Question, length: number): Sequence[] =>
   Array.from({ length }, (_, reply) => {
     const tokens = new Int32Array(prompt.length + maxNewTokens).fill(reply);
     tokens.set(prompt);
@@ -88,11 +93,10 @@ export async function reinforcement(
   const { recipe, validation, totalSteps } = syllabus;
   const training = syllabus.phases.flatMap(({ rows }) => rows.map((row) => at(syllabus.training, row)));
   const longest = [...training, ...validation]
-    .toSorted((a, b) => b.prompt.length - a.prompt.length)
+    .toSorted((a, b) => b.largestCall.prompt.length - a.largestCall.prompt.length)
     .slice(0, recipe.batch);
-  const cacheOf = (requests: readonly Question[]): number =>
-    sum(wavesOf(requests, Infinity).map(({ tokens }) => tokens));
-  const leastTokens = cacheOf(longest.slice(0, 1));
+  const cacheOf = (requests: readonly Wanted[]): number => sum(wavesOf(requests, Infinity).map(({ tokens }) => tokens));
+  const leastTokens = cacheOf([at(longest, 0).largestCall]);
   const perToken = ({ config, weights }: Workload) =>
     cacheBytesPerToken(config, weights.tensors.get('token_embd.weight')?.type ?? 'f32');
   let scorer: Scorer | undefined;
@@ -102,7 +106,7 @@ export async function reinforcement(
     training,
     validation,
     phases: phasesShown(syllabus),
-    branchTokens: recipe.group * recipe.maxNewTokens,
+    branchTokens: recipe.group * Math.max(recipe.maxNewTokens, at(longest, 0).largestCall.maxNewTokens),
     typicalBatches: () => [
       ...syllabus.warmUp.sample(SAMPLED_BATCHES.forMemory),
       longest.flatMap((question) => largestGroup(question, recipe.group)),
@@ -113,7 +117,11 @@ export async function reinforcement(
       (await judgeBytes(reward)),
     takeMemory(workload, spareBytes) {
       const within = (bytes: number): number => leastTokens + Math.floor(bytes / perToken(workload));
-      const wanted = cacheOf(longest.flatMap((question) => Array<Question>(recipe.group).fill(question)));
+      const shared = longest.flatMap(({ largestCall }) => Array<Wanted>(recipe.group).fill(largestCall));
+      // After their first call, the trajectories of a group have prompts of their own.
+      const wanted = longest.some(({ calls }) => calls > 1)
+        ? sum(shared.map((call) => cacheOf([call])))
+        : cacheOf(shared);
       // With the cache that it had, a resumed run's arithmetic stays exactly the same.
       const { cacheTokens: before = Infinity } = run.record;
       const cacheTokens =

@@ -9,6 +9,8 @@ export const ShownReply = Score.extend({
   pieces: z.array(z.string()),
   /** For each piece. Null where the model read the token but did not write it. */
   entropies: z.array(z.number().nullable()),
+  /** For an agent: how many of the pieces each of its calls has. */
+  calls: z.array(z.number()).optional(),
   cutOff: z.boolean(),
   /** Overlong shaping, which is added to the reward. */
   penalty: z.number(),

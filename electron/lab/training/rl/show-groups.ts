@@ -21,14 +21,15 @@ function showReply(vocabulary: Vocabulary, reply: GradedRollout): ShownReply {
     ...{ text, cutOff, reward, components, failure, penalty, advantage, fate },
     pieces: trajectory.flatMap(({ tokens, promptLength }) => piecesOf(vocabulary, tokens, promptLength)),
     entropies: trajectory.flatMap(entropiesOfPieces),
+    ...(trajectory.length > 1 && { calls: trajectory.map(({ tokens, promptLength }) => tokens.length - promptLength) }),
   };
 }
 
 export const showGroups = (vocabulary: Vocabulary, groups: readonly GradedGroup[]): ShownGroup[] =>
   groups.map((group) => {
-    const { line, task, question, reference, prompt } = group.question;
+    const { line, task, question, reference, promptTokens } = group.question;
     return {
-      ...{ line, task, question: shortened(question), promptTokens: prompt.length, reference },
+      ...{ line, task, question: shortened(question), promptTokens, reference },
       carried: group.carried ?? false,
       flat: isFlatGroup(group),
       replies: group.replies.map((reply) => showReply(vocabulary, reply)),

@@ -1,0 +1,97 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { plantedRows, Planting } from '../../../../../electron/lab/documents/memory/planted-rows.ts';
+import { readNotes } from '../../../../../electron/lab/documents/memory/protocol.ts';
+import { teach } from '../../../../../electron/lab/documents/memory/teacher.ts';
+import { estimateTokens } from '../../../../../electron/lab/documents/passages.ts';
+import { RULES } from '../../../../../electron/lab/rewards/rules.ts';
+import { seededRandom } from '../../../../../native/random.ts';
+
+const licence = readFileSync(new URL('../../../../../LICENSE', import.meta.url), 'utf8');
+const rowsOf = (planting, texts = [licence]) => [...plantedRows(texts, Planting.parse({ tokens: 288, ...planting }))];
+const sizes = { section: 128, memory: 96 };
+const lessonsOf = ({ context: text, ...row }, seed = 0) => teach({ ...row, text, sizes }, seededRandom(seed));
+const namesIn = (text) => text.slice(1).match(/\b[A-Z][a-z]+/g) ?? [];
+
+describe('planted rows', () => {
+  test('follow from their seed, and have their share of absent facts', () => {
+    const rows = rowsOf({ rows: 32 });
+    expect(rowsOf({ rows: 8 })).toEqual(rows.slice(0, 8));
+    expect(rowsOf({ rows: 8, seed: 1 })).not.toEqual(rows.slice(0, 8));
+    expect(rows.filter(({ task }) => task === 'absent').map(({ answer }) => answer)).toEqual(
+      Array(8).fill('not found'),
+    );
+  });
+
+  test('hold their answer and keep to their length, whatever the documents are like', () => {
+    const odd = fc.constantFrom(
+      licence,
+      'a',
+      '東京は日本の首都です。'.repeat(40),
+      'x'.repeat(9000),
+      `${' '.repeat(9000)}Hi.`,
+    );
+    const texts = fc.array(fc.oneof(odd, fc.lorem({ mode: 'sentences' })), { minLength: 1, maxLength: 3 });
+    const property = fc.property(texts, fc.nat(1000), fc.integer({ min: 64, max: 900 }), (given, seed, tokens) => {
+      for (const { context, answer, task } of rowsOf({ rows: 4, seed, tokens, own: 0.5 }, given)) {
+        expect(estimateTokens(context)).toBeLessThanOrEqual(tokens);
+        expect(RULES.contains(context, answer)).toBe(Number(task !== 'absent'));
+      }
+    });
+    fc.assert(property, { numRuns: 25 });
+  });
+
+  test('are as long as asked, also from a shorter text', () => {
+    expect(estimateTokens(rowsOf({ rows: 1, tokens: 20_000 })[0].context)).toBeGreaterThan(19_800);
+  });
+
+  test('that are held out share no name and no wording with those for training', () => {
+    const [training, heldOut] = ['training', 'held-out'].map((wording) => rowsOf({ rows: 150, own: 0, wording }));
+    const names = (rows) => rows.flatMap(({ question }) => namesIn(question));
+    const forms = (rows) => new Set(rows.map(({ question }) => question.replace(/( [A-Z][a-z]+)+/g, ' @')));
+    expect(names(heldOut).filter((name) => names(training).includes(name))).toEqual([]);
+    expect([...forms(heldOut)].filter((form) => forms(training).has(form))).toEqual([]);
+    expect(forms(training).size).toBeGreaterThan(25);
+  });
+
+  test('need some text', () => {
+    expect(() => rowsOf({}, [' \n'])).toThrow('hold no text');
+  });
+});
+
+describe('the teacher', () => {
+  test('notes the planted sentence once, never a decoy, and carries it to the answer', async () => {
+    let [carried, withSlips] = [0, 0];
+    for (const [seed, row] of rowsOf({ rows: 80, own: 0, wording: 'training' }).entries()) {
+      const calls = (await lessonsOf(row, seed)).map(({ messages }) => messages.map(({ content }) => content));
+      const noted = calls.flatMap(([, , reply]) => (reply.startsWith('<memory>') ? [readNotes(reply, {})] : []));
+      const [, lastPrompt, lastReply] = calls.at(-1);
+      expect(noted).toHaveLength(Number(row.task === 'planted'));
+      if (row.task === 'absent') {
+        expect(['<same>', 'not found']).toContain(lastReply);
+        withSlips += Number(lastReply === 'not found');
+        continue;
+      }
+      const sentence = noted[0].memory.split('\n').at(-1);
+      for (const part of [row.answer, ...namesIn(row.question)]) expect(sentence).toContain(part);
+      expect([row.context, lastPrompt, lastReply]).toEqual([
+        ...Array(2).fill(expect.stringContaining(sentence)),
+        row.answer,
+      ]);
+      carried += Number(calls.at(-2)[2] === '<same>');
+    }
+    expect(Math.min(carried, withSlips)).toBeGreaterThan(4);
+  });
+
+  test('finds each item of a list, and of a long sentence keeps the words around the answer', async () => {
+    const long = `${'and so on, '.repeat(30)}Bea came too, ${'and so forth, '.repeat(10)}at last.`;
+    const context = `Ada came first. ${licence} Then ${long}`;
+    const calls = await lessonsOf({ question: 'Who came?', answer: 'Ada and Bea', context });
+    expect(calls.at(-1).messages[1].content).toMatch(/Ada came first\..*Bea came too/s);
+  });
+
+  test('has no lesson where the text lacks the answer', async () => {
+    expect(await lessonsOf({ question: 'Who came?', answer: 'Ada', context: licence })).toBeUndefined();
+  });
+});
