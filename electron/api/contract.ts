@@ -13,6 +13,8 @@ import { LibraryChange, NewLibrary, OneLibrary, type LibraryDetails } from '../l
 import { ReadyRequest, type Readiness } from '../lab/documents/library/ready.ts';
 import type { LibrarySummary } from '../lab/documents/library/store.ts';
 import { PictureRequest, type PagePicture } from '../lab/documents/extract/pdf/page-picture.ts';
+import { Answer, type ReadingPlan } from '../lab/documents/asking/answer.ts';
+import { AskRequest } from '../lab/documents/asking/request.ts';
 import { CompareRequest, type Comparison } from '../lab/evaluation/compare.ts';
 import { PlantRequest, type Planted } from '../lab/documents/memory/plant.ts';
 import { EvalRequest, type Evaluation } from '../lab/evaluation/evaluate.ts';
@@ -136,6 +138,11 @@ export const contract = {
       .input(z.strictObject({ groups: z.array(ShownGroup).min(1), reward: Reward.optional() }))
       .output(type<Signal>()),
     try: oc.input(TryRequest).output(job<Score[]>()),
+  },
+  reading: {
+    plan: oc.input(AskRequest).output(job<ReadingPlan>()),
+    ask: oc.input(AskRequest).output(job<Answer>()),
+    csv: oc.input(z.strictObject({ answer: Answer })).output(type<string>()),
   },
   evaluate: oc.input(EvalRequest).output(job<Evaluation>()),
   compare: oc.input(CompareRequest).output(job<Comparison>()),

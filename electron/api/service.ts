@@ -10,6 +10,8 @@ import { makeReady } from '../lab/documents/library/ready.ts';
 import { listLibraries } from '../lab/documents/library/store.ts';
 import { plant } from '../lab/documents/memory/plant.ts';
 import { pagePicture } from '../lab/documents/extract/pdf/page-picture.ts';
+import { ask, planQuestion } from '../lab/documents/asking/ask.ts';
+import { answerCsv } from '../lab/documents/asking/spreadsheet.ts';
 import { compareModels } from '../lab/evaluation/compare.ts';
 import { evaluate } from '../lab/evaluation/evaluate.ts';
 import { VERSION } from '../lab/installation.ts';
@@ -134,6 +136,11 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
     rewards: {
       signal: api.rewards.signal.handler(({ input }) => judgeSignal(input.groups, input.reward)),
       try: api.rewards.try.handler(({ input, signal }) => streamJob(signal, (job) => tryReward(workspace, input, job))),
+    },
+    reading: {
+      plan: api.reading.plan.handler(({ input, signal }) => streamJob(signal, (job) => planQuestion(workspace, input, job))),
+      ask: api.reading.ask.handler(({ input, signal }) => streamJob(signal, (job) => ask(workspace, input, job))),
+      csv: api.reading.csv.handler(({ input }) => answerCsv(input.answer)),
     },
     evaluate: api.evaluate.handler(({ input, signal }) => streamJob(signal, (job) => evaluate(workspace, input, job))),
     compare: api.compare.handler(({ input, signal }) =>

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { isUsageFailure, toApiError } from '../api/failures.ts';
 import { UsageError, VERSION } from '../api/helpers.ts';
 import { createService } from '../api/service.ts';
+import { askCommand } from './ask-command.ts';
 import { chatCommand } from './chat-command.ts';
 import { dataCommands } from './data-commands.ts';
 import { demoCommand } from './demo-command.ts';
@@ -29,6 +30,7 @@ function createProgram(session: Session): Command {
     trainCommands,
     runCommands,
     chatCommand,
+    askCommand,
     dataCommands,
     docsCommands,
     evalCommand,

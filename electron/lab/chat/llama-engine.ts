@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { TokenBias, type LlamaContextSequence, type Token } from 'node-llama-cpp';
 import { listDevices } from '../../../native/ggml/device.ts';
 import { openRuntime } from '../../../native/ggml/runtime.ts';
-import { commonPrefixLength } from '../../../native/numbers.ts';
+import { at, commonPrefixLength } from '../../../native/numbers.ts';
 import type { Compute } from '../devices/compute.ts';
 import { describeFailure } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { claimMemory, type MemoryClaim } from '../jobs/memory-budget.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
-import { ChatFormat } from './chat-format.ts';
+import { ChatFormat, type Turn } from './chat-format.ts';
 import { engineBytes, WORKING_BYTES } from './engine-bytes.ts';
 import type { Habits } from './habits.ts';
 import {
@@ -102,6 +102,42 @@ export class LlamaEngine implements AsyncDisposable {
     throw new Error('The model gives no probabilities, so its weights are damaged; download it again.');
   }
 
+  /** Of each token of the reply. */
+  async logProbabilities({ prompt, reply }: Turn): Promise<number[]> {
+    const { sequence, unread } = await this.#prepare(prompt, reply.length);
+    const tokens = [...unread, ...(reply.slice(0, -1) as Token[])];
+    const first = unread.length - 1;
+    const results = await sequence.controlledEvaluate(
+      tokens.map((token, index) => (index < first ? token : [token, { generateNext: { probabilities: true } }])),
+    );
+    return reply.map((token, index) =>
+      Math.log(at(results, first + index).next.probabilities?.get(token as Token) || Number.MIN_VALUE),
+    );
+  }
+
+  /** Makes a context of this length, with as many of the tokens as a saved state holds, and says how many that is. */
+  async restore(tokens: readonly number[], length: number, stateFile?: string): Promise<number> {
+    const sequence = await this.#sequenceFor(length, length + 1);
+    this.#pieces = [];
+    // llama.cpp refuses a state that is cut short or of another shape, and the tokens are then read again.
+    if (stateFile)
+      await sequence.loadStateFromFile(stateFile, { acceptRisk: true }).catch(() => sequence.clearHistory());
+    await sequence.adaptStateToTokens(tokens as Token[], false);
+    return sequence.nextTokenIndex;
+  }
+
+  /** Reads one more batch of the tokens given to `restore`, and says how many it then holds. */
+  async readOn(tokens: readonly number[]): Promise<number> {
+    const sequence = await this.#sequenceFor(tokens.length);
+    const { nextTokenIndex: start, context } = sequence;
+    await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(start, start + context.batchSize) as Token[]);
+    return sequence.nextTokenIndex;
+  }
+
+  async save(stateFile: string): Promise<void> {
+    await this.#sequence?.saveStateToFile(stateFile);
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     await this.vocabulary.model.dispose();
     await this.memory[Symbol.asyncDispose]();
@@ -113,7 +149,7 @@ export class LlamaEngine implements AsyncDisposable {
   }
 
   /** A context that grows with need, since a model's whole window can take more memory than its weights. */
-  async #sequenceFor(length: number): Promise<LlamaContextSequence> {
+  async #sequenceFor(length: number, size = Math.ceil(1.25 * length)): Promise<LlamaContextSequence> {
     if (this.#sequence && this.#sequence.contextSize > length) return this.#sequence;
     await this.#dropContext();
     const {
@@ -121,7 +157,7 @@ export class LlamaEngine implements AsyncDisposable {
       adapterFile: filePath,
     } = this;
     const context = await model.createContext({
-      contextSize: Math.max(SMALLEST_CONTEXT, Math.ceil(1.25 * length)),
+      contextSize: Math.max(SMALLEST_CONTEXT, size),
       threads: this.threads,
       // On the CPU it accumulates in half precision.
       flashAttention: this.onGpu && 'auto',

@@ -14,6 +14,7 @@ export const TASKS = {
   score: async () => (await import('../rewards/score-task.ts')).scoreAttempts,
   reply: async () => (await import('../chat/reply-task.ts')).reply,
   drawPage: async () => (await import('../documents/extract/pdf/picture-task.ts')).drawCitedPage,
+  ask: async () => (await import('../documents/asking/ask-task.ts')).askCorpus,
   ...EXPORT_TASKS,
 };
 

@@ -1,0 +1,117 @@
+import { access, constants, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { Answer, Api, Citation, JobEvent, ReadingPlan } from '../api/contract.ts';
+import { CATALOGUE, formatDuration, listed, percent, readFollowed, UsageError } from '../api/helpers.ts';
+import {
+  examples,
+  MODEL_HELP,
+  withDevice,
+  withHabits,
+  withOptions,
+  withSampling,
+  type Commands,
+  type InputOf,
+} from './options.ts';
+import type { Session } from './session.ts';
+import { excerpt, printable, styled, table } from './terminal.ts';
+
+type AskRequest = InputOf<Api['reading']['ask']>;
+type AskOptions = Omit<AskRequest, 'question' | 'files'> & { out?: string; plan?: boolean; after?: string };
+
+const place = ({ name, page, heading }: Citation): string =>
+  excerpt([name, page && `page ${page}`, heading].filter(Boolean).join(', '), 100);
+
+function describeAnswer({ answer, rows, citations, coverage, unread, offer, mode }: Answer): string {
+  const names = new Set(unread.map(({ name, page }) => (page ? `${name} page ${page}` : name)));
+  const marks = (places: readonly number[]): string => places.map((index) => `[${index + 1}]`).join('');
+  return printable(
+    [
+      answer,
+      rows && table(rows.map((row) => [excerpt(row.name, 50), excerpt(row.answer, 70), marks(row.citations)])),
+      citations.map((one, index) => `${marks([index])} ${place(one)}\n    “${one.quote.replace(/\s+/g, ' ')}”`).join('\n'),
+      [
+        `Mode ${mode}: the model read ${percent(coverage)} of the text.`,
+        names.size > 0 && `Not read in full: ${listed([...names], 5)}.`,
+        offer && `--mode ${offer.mode} reads the rest, in about ${formatDuration(offer.seconds)}.`,
+      ]
+        .filter(Boolean)
+        .join(' '),
+    ]
+      .filter(Boolean)
+      .join('\n\n'),
+  );
+}
+
+const describePlan = ({ mode, reason, tokens, modes }: ReadingPlan): string =>
+  `About ${tokens.toLocaleString('en')} tokens. Mode ${mode}. ${reason}\n${table(
+    Object.entries(modes).map(([name, one]) => [name, 'seconds' in one ? formatDuration(one.seconds) : one.refusal]),
+  )}`;
+
+/** The first Ctrl-C gives the answer so far, and another leaves. */
+async function follow(session: Session, request: AskRequest): Promise<Answer> {
+  const stream = { mode: request.mode, isOpen: false };
+  const onEvent = (event: JobEvent): void => {
+    if (event.kind === 'mode') {
+      stream.mode = event.mode;
+      session.display.say(`Mode ${event.mode}, about ${formatDuration(event.seconds)}. ${event.reason}`);
+    }
+    // The checked answer follows on standard output, so this is only for a person to watch.
+    if (event.kind !== 'text' || session.json || !process.stderr.isTTY) return;
+    session.display.clear();
+    process.stderr.write(styled(process.stderr, 'dim', printable(event.text)));
+    stream.isOpen = true;
+  };
+  try {
+    return await session.follow((call) => session.api.reading.ask(request, call), onEvent);
+  } catch (error) {
+    if (!session.interrupted.aborted || stream.mode === undefined || stream.mode === 'auto' || stream.mode === 'search')
+      throw error;
+    session.display.say('Stopped. Answering from what was read; the same command reads on.');
+    return await session.follow(() => session.api.reading.ask({ ...request, mode: stream.mode, soFar: true }));
+  } finally {
+    if (stream.isOpen) process.stderr.write('\n\n');
+  }
+}
+
+export const askCommand: Commands = (program, session) => {
+  const ask = program
+    .command('ask')
+    .description('answer a question from documents, with quotations')
+    .argument('<question>')
+    .argument('[files...]', 'files and folders; with --library, only these of it')
+    .option('--library <name>', 'the library to ask')
+    .option('--model <model>', MODEL_HELP, CATALOGUE.default)
+    .option('--mode <mode>', 'auto (the default), whole, sweep, memory or search')
+    .option('--per-file', 'one row for each document')
+    .option('--otherwise <what>', 'when auto finds nothing by search: sweep (the default) or offer')
+    .option('--so-far', 'read no further, and answer from a read that was stopped')
+    .option('--after <file>', 'follow up on an earlier answer, saved from --json')
+    .option('--plan', 'only say which mode would be used, and how long each would take')
+    .option('--out <file>', 'also write the rows or the list to a CSV file')
+    .option('--encoding <name>', 'of text files, where the detected one is wrong');
+  withOptions(ask, withSampling, withHabits, withDevice).action(
+    async (question: string, files: string[], { out, plan, after, ...options }: AskOptions) => {
+      const history = after === undefined ? [] : await readFollowed(after);
+      const request = { ...options, question, files, history };
+      if (plan) {
+        const planned = await session.follow((call) => session.api.reading.plan(request, call));
+        return session.print(planned, () => describePlan(planned));
+      }
+      // Before an hour of reading.
+      if (out !== undefined && !/\.csv$/i.test(out)) throw new UsageError('--out must name a .csv file.');
+      if (out !== undefined) await access(path.dirname(path.resolve(out)), constants.W_OK);
+      if (out !== undefined && files.some((file) => path.resolve(file) === path.resolve(out)))
+        throw new UsageError(`${out} is one of the documents; give --out another name.`);
+      const answer = await follow(session, request);
+      if (out !== undefined) await writeFile(out, await session.api.reading.csv({ answer }));
+      session.print({ question, ...answer, history }, () => describeAnswer(answer));
+      if (answer.cutOff) session.display.say('The reply was cut off; --max-new-tokens allows a longer one.');
+    },
+  );
+  examples(
+    ask,
+    'ask "When does the lease end?" lease.pdf',
+    'ask "List every supplier that is named" --library audits',
+    'ask "What is the notice period?" contracts/ --per-file --out notice.csv',
+  );
+};

@@ -1,0 +1,61 @@
+// The service's side of a question: the documents, the model and the plan.
+import { mergeHabits } from '../../chat/habits.ts';
+import { chooseCompute } from '../../devices/compute.ts';
+import type { JobContext } from '../../jobs/events.ts';
+import { JobWorker } from '../../jobs/job-worker.ts';
+import { memoryUse } from '../../jobs/memory-budget.ts';
+import { resolveModel, type ResolvedModel } from '../../models/resolve.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { locateCorpus, type CorpusRef } from '../library/corpus.ts';
+import type { Answer, ReadingPlan } from './answer.ts';
+import { intentOf } from './intent.ts';
+import { contextFolder, keptShare, modelKey } from './kept-context.ts';
+import { planReading, secondsOf, type Situation } from './plan.ts';
+import { profileOf, type Profile } from './profile.ts';
+import type { AskRequest } from './request.ts';
+
+export interface Setting extends Situation {
+  readonly model: ResolvedModel;
+  readonly modelKey: string;
+  readonly contextFolder: string;
+}
+
+export async function settingOf(
+  workspace: Workspace,
+  request: AskRequest,
+  { model, profile }: { model: ResolvedModel; profile: Profile },
+  documents: CorpusRef['documents'],
+): Promise<Setting> {
+  const key = await modelKey(model, profile);
+  const folder = contextFolder(workspace, key, model.habits, documents);
+  return {
+    ...{ request, model, profile },
+    intent: intentOf(request),
+    tokens: documents.map(({ tokens }) => tokens),
+    kept: await keptShare(folder),
+    budgetBytes: (await memoryUse()).budgetBytes,
+    modelKey: key,
+    contextFolder: folder,
+  };
+}
+
+async function prepare(workspace: Workspace, request: AskRequest, context: JobContext) {
+  // Before any download.
+  const ref = await locateCorpus(workspace, request, context);
+  const resolved = await resolveModel(workspace, request.model, context);
+  const model = { ...resolved, habits: mergeHabits(resolved.habits, request) };
+  const profile = await profileOf(workspace, model.file, request.device);
+  return { ref, setting: await settingOf(workspace, request, { model, profile }, ref.documents) };
+}
+
+export const planQuestion = async (workspace: Workspace, request: AskRequest, job: JobContext): Promise<ReadingPlan> =>
+  planReading((await prepare(workspace, request, job)).setting);
+
+export async function ask(workspace: Workspace, request: AskRequest, context: JobContext): Promise<Answer> {
+  const { ref, setting } = await prepare(workspace, request, context);
+  const plan = planReading(setting);
+  secondsOf(plan, plan.mode);
+  await using worker = new JobWorker();
+  const compute = await chooseCompute(workspace, worker, request.device, context);
+  return await worker.run('ask', { workspace, setting, ref, compute }, context);
+}

@@ -1,0 +1,86 @@
+// From findings to the answer that a user sees. Every quotation in it is cut from the source here.
+import path from 'node:path';
+import { at } from '../../../../native/numbers.ts';
+import { listed } from '../../wording.ts';
+import { headingAt, pageAt, textOf, type Corpus, type Span } from '../document.ts';
+import type { Answer, Citation, FileRow } from './answer.ts';
+import { percent } from './coverage.ts';
+import type { Claim, Findings, Inquiry } from './inquiry.ts';
+import type { Mode } from './request.ts';
+
+function citationOf(corpus: Corpus, span: Span): Citation {
+  const document = at(corpus.documents, span.document);
+  const { file, name, version } = document;
+  const { start, end } = span;
+  const [page, heading] = [pageAt(document, start), headingAt(document, start)];
+  return { file, name, version, page, heading, start, end, quote: textOf(corpus, span) };
+}
+
+const WHY_UNREAD: Readonly<Record<Mode, string>> = {
+  whole: 'was not reached',
+  sweep: 'was not reached',
+  memory: 'left nothing in the memory, or was not reached',
+  search: 'was searched, but not read by the model',
+};
+
+function nothingFound(share: number, unread: Answer['unread'], unsupported?: string): string {
+  const names = new Set(unread.map(({ name, page }) => (page ? `${name} page ${page}` : name)));
+  return [
+    share < 1
+      ? `Not found in the ${percent(share)} that was read. Not read in full: ${listed([...names], 5)}.`
+      : 'Not found. All of the text was read.',
+    unsupported && `The model replied this, which no passage supports: ${unsupported}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function compose(
+  { corpus, coverage, intent, request }: Inquiry,
+  findings: Findings,
+  reading: Pick<Answer, 'mode' | 'reason' | 'offer' | 'seconds'>,
+): Answer {
+  const cited = new Map<string, { place: number; span: Span }>();
+  const places = ({ sources }: Claim): number[] => [
+    ...new Set(
+      sources.map((span) => {
+        const key = `${span.document} ${span.start} ${span.end}`;
+        const entry = cited.get(key) ?? { place: cited.size, span };
+        cited.set(key, entry);
+        return entry.place;
+      }),
+    ),
+  ];
+  const marked = findings.claims.map((claim) => {
+    const marks = places(claim).map((place) => `[${place + 1}]`);
+    return marks.length > 0 ? `${claim.text} ${marks.join('')}` : claim.text;
+  });
+  const rows = findings.rows && [
+    ...corpus.documents.map(({ file, name }, index): FileRow => {
+      const [row, share] = [findings.rows?.[index], coverage.of(index)];
+      if (row) return { file, name, status: 'found', answer: row.text, citations: places(row), coverage: share };
+      const answer = share < 1 ? `not found in the ${percent(share)} that was read` : 'not found';
+      return { file, name, status: share < 1 ? 'unread' : 'not-found', answer, citations: [], coverage: share };
+    }),
+    ...corpus.unreadFiles.map(({ file, reason }): FileRow => {
+      return { file, name: path.basename(file), status: 'unread', answer: reason, citations: [], coverage: 0 };
+    }),
+  ];
+  const spans = [...cited.values()].map(({ span }) => span);
+  const [strip, unread] = [coverage.strip(spans), coverage.unread(WHY_UNREAD[reading.mode])];
+  return {
+    answer: marked.join('') || nothingFound(strip.coverage, unread, findings.unsupported),
+    reasoning: findings.reasoning,
+    found: findings.rows ? findings.rows.some(Boolean) : findings.claims.length > 0,
+    ...reading,
+    coverage: strip.coverage,
+    citations: spans.map((span) => citationOf(corpus, span)),
+    unread,
+    items: findings.items?.map((item) => ({ text: item.text, citations: places(item) })),
+    rows,
+    strip,
+    memory: findings.memory,
+    understood: intent.earlier && `${intent.earlier} ${request.question}`,
+    cutOff: findings.cutOff ?? false,
+  };
+}

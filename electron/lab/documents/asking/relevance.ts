@@ -1,0 +1,109 @@
+// The model's two ways to weigh a text against a question. Neither has it write anything.
+import { at, ranges, sum } from '../../../../native/numbers.ts';
+import { headingAt, textOf, type Corpus, type Span } from '../document.ts';
+import { sentencesOf } from '../passages.ts';
+import type { Evidence } from './evidence.ts';
+import type { Inquiry } from './inquiry.ts';
+import type { Trial } from './profile.ts';
+import { questionAbout, refusalOf } from './prompts.ts';
+import type { Exchange } from './reader.ts';
+import { sharedWith } from './support.ts';
+
+/** Sentences between two entries in the notebook. */
+const BATCH = 32;
+
+export async function surprises({ notebook, reader, signal }: Inquiry, all: readonly Exchange[]): Promise<number[]> {
+  const results: number[] = [];
+  for (const { start, length } of ranges(all.length, BATCH)) {
+    signal.throwIfAborted();
+    results.push(...(await notebook.recall(all.slice(start, start + length), (some) => reader.surprise(some, signal))));
+  }
+  return results;
+}
+
+/** Under its file's name and its heading. */
+export function headed(corpus: Corpus, span: Span): string {
+  const document = at(corpus.documents, span.document);
+  const heading = headingAt(document, span.start)?.slice(0, 200);
+  return `${document.name}${heading ? `: ${heading}` : ''}\n${textOf(corpus, span)}`;
+}
+
+/** On one line, and without the number of its clause or verse, so that the same words are weighed once. */
+export const plainly = (corpus: Corpus, span: Span): string =>
+  textOf(corpus, span)
+    .replace(/^(?:[-*•#]+|\d+(?:\.\d+)*[.)]?|\(\w{1,3}\))\s+(?=\p{Lu})/u, '')
+    .replace(/\s+/g, ' ');
+
+/** Each with the sentence before it and the one after. */
+export function sentencesIn(corpus: Corpus, passage: Span): Omit<Evidence, 'explains'>[] {
+  const { document } = passage;
+  const { text } = at(corpus.documents, document);
+  const own = sentencesOf(text, passage);
+  const before = sentencesOf(text, { start: Math.max(0, passage.start - 600), end: passage.start }).at(-1);
+  const [after] = sentencesOf(text, { start: passage.end, end: Math.min(text.length, passage.end + 600) });
+  return own.map((range, index) => {
+    const [first, last] = [own[index - 1] ?? before ?? range, own[index + 1] ?? after ?? range];
+    return { document, ...range, context: { document, start: first.start, end: last.end } };
+  });
+}
+
+export const exchangeFor = ({ corpus, intent }: Inquiry, sentence: Span): Exchange =>
+  questionAbout(plainly(corpus, sentence), intent.probe);
+
+/** How much more a sentence counts if it shares every word with the turn that a follow-up leans on. */
+const EARLIER_WEIGHT = 1;
+
+export async function weigh(inquiry: Inquiry, sentences: readonly Omit<Evidence, 'explains'>[]): Promise<Evidence[]> {
+  const { corpus, intent } = inquiry;
+  const exchanges = [questionAbout('', intent.probe), ...sentences.map((sentence) => exchangeFor(inquiry, sentence))];
+  const [unaided = 0, ...aided] = await surprises(inquiry, exchanges);
+  inquiry.coverage.add(sentences);
+  const onTopic = intent.earlier === undefined ? () => 0 : sharedWith(intent.earlier);
+  return sentences.map((sentence, index) => ({
+    ...sentence,
+    explains: (1 - at(aided, index) / unaided) * (1 + EARLIER_WEIGHT * onTopic(textOf(corpus, sentence.context))),
+  }));
+}
+
+/** The log-odds that the model would answer from the text, and not decline. */
+async function oddsOfAnswering(inquiry: Inquiry, pairs: readonly (readonly [text: string, question: string])[]) {
+  const exchanges = pairs.map((pair) => refusalOf(...pair));
+  return (await surprises(inquiry, exchanges)).map((surprise) => {
+    const bounded = Math.max(1e-6, surprise);
+    return bounded + Math.log(-Math.expm1(-bounded));
+  });
+}
+
+export function check(inquiry: Inquiry, texts: readonly string[]): Promise<number[]> {
+  const { earlier, probe } = inquiry.intent;
+  return oddsOfAnswering(
+    inquiry,
+    texts.map((text) => [text, earlier ? `${earlier} ${probe}` : probe]),
+  );
+}
+
+/** A question, a sentence that answers it, and one that nearly does. */
+const TRIAL = [
+  ['Which runner won?', 'Ames crossed the line first.', 'Bose hoped to win but fell.'],
+  ['Which shop burned down?', 'Fire destroyed the Corner Deli.', 'The Old Mill hotel burned down.'],
+  ['What does a ticket cost?', 'Admission is $12.', 'A programme costs $4.'],
+  ['When is the rent due?', 'Rent is payable on the first of the month.', 'The rent was raised in June.'],
+  ['Who signed the treaty?', 'The treaty bears the signature of Queen Anne.', 'King Olaf refused to sign the treaty.'],
+  ['How deep is the lake?', 'The lake goes down to 80 metres.', 'The lake is 900 metres wide.'],
+] as const;
+
+/** A model that is too small gives its verdicts as readily as any, so each is tried once on cases of known worth. */
+export async function trialOf(inquiry: Inquiry): Promise<Trial> {
+  const { profile } = inquiry.reader;
+  if (profile.trial) return profile.trial;
+  const odds = await oddsOfAnswering(
+    inquiry,
+    TRIAL.flatMap(([question, ...texts]) => texts.map((text) => [text, question] as const)),
+  );
+  const [right = [], wrong = []] = [0, 1].map((side) => odds.filter((_, index) => index % 2 === side));
+  // Halfway between the weaker right ones and the stronger wrong ones: an easy case should not move it.
+  const second = (values: number[], sign: number): number => at(values.toSorted((a, b) => sign * (a - b)), 1);
+  const threshold = (second(right, 1) + second(wrong, -1)) / 2;
+  const mistakes = sum(odds.map((value, index) => Number(value > threshold !== (index % 2 === 0))));
+  return (profile.trial = { discerns: mistakes <= 1 && sum(right) - sum(wrong) > 2 * TRIAL.length, threshold });
+}
