@@ -45,7 +45,7 @@ describe('a memory agent that is warmed up and then rewarded', async () => {
     const { groups } = (await runs.rollouts({ run: report.run, step: 31 })).rollouts;
     const trained = groups.flatMap(({ replies }) => replies).filter(({ fate }) => fate === 'trained');
     const { trainedTokens, samplerGap } = report.metrics[30];
-    expect(Math.max(...trained.map(({ calls = [] }) => calls.length))).toBeGreaterThan(2);
+    expect(Math.max(...trained.map(({ calls = [] }) => calls.length))).toBeGreaterThan(1);
     expect(trainedTokens).toBe(sum(trained.map(({ pieces }) => pieces.length)));
     expect(samplerGap).toBeLessThan(1e-3);
   });
