@@ -43,7 +43,6 @@ function runsOf(lines: readonly Line[]): Run[] {
       return { text: `${text} `, x: bbox.x0, y, angle, width: bbox.x1 - bbox.x0, size };
     });
   });
-  // Tesseract's own order takes a table for columns.
   return runs.filter(({ text }) => text.trim());
 }
 

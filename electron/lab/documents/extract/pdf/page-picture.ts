@@ -24,5 +24,10 @@ export interface PagePicture {
   readonly boxes: readonly Box[];
 }
 
-export const pagePicture = (workspace: Workspace, request: PictureRequest, context: JobContext): Promise<PagePicture> =>
-  runJob('drawPage', { workspace, ...request }, context);
+export async function pagePicture(
+  workspace: Workspace,
+  request: PictureRequest,
+  context: JobContext,
+): Promise<PagePicture> {
+  return await runJob('drawPage', { workspace, ...request }, context);
+}

@@ -1,6 +1,7 @@
 // The text that a page states: what it draws, and what was typed into it.
 import { Util, type PDFPageProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import { z } from 'zod';
+import { least, median, shareOf } from './layout/numbers.ts';
 import { sliceRun, type Page, type Run } from './layout/page.ts';
 
 const Matrix = z.tuple([z.number(), z.number(), z.number(), z.number(), z.number(), z.number()]);
@@ -59,11 +60,27 @@ async function filledRuns(page: PDFPageProxy, view: number[]): Promise<Run[]> {
   });
 }
 
+/** Few fonts declare it, so their letters are measured. */
+function fixedWidthFonts(
+  items: readonly { str: string; fontName: string; width: number; height: number }[],
+): Set<string> {
+  const advances = new Map<string, Map<string, number>>();
+  for (const { str, fontName, width, height } of items)
+    if (/^[!-~]+$/.test(str) ? /[a-z]{2}/.test(str) : /^[ -~]{12,}$/.test(str))
+      advances.set(
+        fontName,
+        (advances.get(fontName) ?? new Map<string, number>()).set(str, width / str.length / height),
+      );
+  const isFixed = (values: number[], usual = median(values)): boolean =>
+    values.length >= 3 && usual > 0.48 && shareOf(values, (value) => Math.abs(value - usual) < 0.0005) > 0.7;
+  return new Set([...advances].filter(([, ofTexts]) => isFixed([...ofTexts.values()])).map(([font]) => font));
+}
+
 async function drawnRuns(page: PDFPageProxy, view: number[], unit: number): Promise<Run[]> {
   const { items, styles } = await page.getTextContent();
-  const runs: Run[] = [];
-  for (const item of items) {
-    if (!('str' in item) || !item.str.trim()) continue;
+  const texts = items.filter((item) => 'str' in item).filter(({ str }) => str.trim());
+  const [runs, fixed] = [[] as Run[], fixedWidthFonts(texts)];
+  for (const item of texts) {
     const matrix = transformed(view, item.transform);
     if (!matrix) continue;
     const [[a, b, c, d, x, y], style] = [matrix, styles[item.fontName]];
@@ -71,7 +88,7 @@ async function drawnRuns(page: PDFPageProxy, view: number[], unit: number): Prom
     const run = { text: item.str, x, y, angle, width: Math.abs(item.width) * unit, size };
     if (style?.vertical)
       runs.push({ ...run, x: x - 0.35 * size, angle: angle + Math.PI / 2, width: item.height * unit });
-    else runs.push({ ...run, monospace: style?.fontFamily === 'monospace' });
+    else runs.push({ ...run, monospace: style?.fontFamily === 'monospace' || fixed.has(item.fontName) });
   }
   return runs;
 }
@@ -95,9 +112,20 @@ const withoutBlanks = (run: Run): Run[] =>
     .map(({ index, 0: text }) => sliceRun(run, index, index + text.length))
     .filter(({ text }) => text.trim());
 
+/** The layout trusts the order of drawing, so each value is put after the text that ends nearest to it. */
+function amongLabels(values: readonly Run[], drawn: readonly Run[]): Run[] {
+  const labelOf = ({ x, y }: Run): Run | undefined => {
+    const distance = (run: Run): number => Math.abs(run.x + run.width - x) + 20 * Math.abs(run.y - y);
+    const nearest = least(drawn, distance);
+    return drawn.find((run) => distance(run) === nearest);
+  };
+  const labels = values.map(labelOf);
+  return [undefined, ...drawn].flatMap((run) => [run ?? [], values.filter((_, at) => labels[at] === run)].flat());
+}
+
 export async function textLayerOf(page: PDFPageProxy): Promise<Page> {
   const { width, height, transform } = page.getViewport({ scale: 1 });
   const drawn = withoutOverprints(await drawnRuns(page, transform, page.userUnit));
   const filled = await filledRuns(page, transform);
-  return { width, height, runs: filled.length > 0 ? [...drawn.flatMap(withoutBlanks), ...filled] : drawn };
+  return { width, height, runs: filled.length > 0 ? amongLabels(filled, drawn.flatMap(withoutBlanks)) : drawn };
 }

@@ -1,8 +1,11 @@
 // Finds a passage of the extracted text on its page again. Only letters and digits are compared, since the layout adds
 // and drops spaces, hyphens and bars, and leaves out headers.
 import type { Range } from '../../../document.ts';
+import { regionsOf } from './columns.ts';
+import { linesOf } from './lines.ts';
 import { groupWhile, least, most } from './numbers.ts';
 import { boxOf, sliceRun, type Box, type Page, type Run } from './page.ts';
+import { layersOf } from './words.ts';
 
 const LETTER = /[\p{L}\p{N}]/gu;
 /** Enough of what comes before a phrase to tell it from its repetitions. */
@@ -14,7 +17,7 @@ interface Letter extends Range {
 
 const lettersOf = (text: string): Letter[] =>
   [...text.matchAll(LETTER)].map(({ 0: letter, index }) => ({
-    letter: letter.normalize('NFD').replace(/\p{M}/gu, ''),
+    letter: letter.normalize('NFKD').replace(/\p{M}/gu, ''),
     start: index,
     end: index + letter.length,
   }));
@@ -60,7 +63,9 @@ function joined(boxes: readonly Box[], { width, height }: Page): Box {
 
 /** `text` is what was extracted from this page, and `passage` a part of it. */
 export function highlight(page: Page, text: string, passage: Range): Box[] {
-  const onPage = page.runs.flatMap((run) => lettersOf(run.text).map((letter) => ({ ...letter, run })));
+  const lines = layersOf(page).flatMap(({ words }) => regionsOf(words).flatMap(linesOf));
+  const runs = lines.flatMap(({ words }) => words.map(({ run }) => run));
+  const onPage = runs.flatMap((run) => lettersOf(run.text).map((letter) => ({ ...letter, run })));
   const wanted = lettersOf(text);
   const [first, last] = [
     wanted.findIndex(({ start }) => start >= passage.start),

@@ -19,7 +19,10 @@ export function usualSize(items: readonly { size: number; text: string }[]): num
 }
 
 /** Cuts a list wherever an item does not go with the group before it. */
-export function groupWhile<T>(items: readonly T[], belongs: (item: T, last: T, group: T[]) => boolean): [T, ...T[]][] {
+export function groupWhile<T>(
+  items: readonly T[],
+  belongs: (item: T, last: T, group: [T, ...T[]]) => boolean,
+): [T, ...T[]][] {
   const groups: [T, ...T[]][] = [];
   for (const item of items) {
     const group = groups.at(-1);
