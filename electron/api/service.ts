@@ -138,7 +138,9 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       try: api.rewards.try.handler(({ input, signal }) => streamJob(signal, (job) => tryReward(workspace, input, job))),
     },
     reading: {
-      plan: api.reading.plan.handler(({ input, signal }) => streamJob(signal, (job) => planQuestion(workspace, input, job))),
+      plan: api.reading.plan.handler(({ input, signal }) =>
+        streamJob(signal, (job) => planQuestion(workspace, input, job)),
+      ),
       ask: api.reading.ask.handler(({ input, signal }) => streamJob(signal, (job) => ask(workspace, input, job))),
       csv: api.reading.csv.handler(({ input }) => answerCsv(input.answer)),
     },

@@ -28,7 +28,9 @@ function describeAnswer({ answer, rows, citations, coverage, unread, offer, mode
     [
       answer,
       rows && table(rows.map((row) => [excerpt(row.name, 50), excerpt(row.answer, 70), marks(row.citations)])),
-      citations.map((one, index) => `${marks([index])} ${place(one)}\n    “${one.quote.replace(/\s+/g, ' ')}”`).join('\n'),
+      citations
+        .map((one, index) => `${marks([index])} ${place(one)}\n    “${one.quote.replace(/\s+/g, ' ')}”`)
+        .join('\n'),
       [
         `Mode ${mode}: the model read ${percent(coverage)} of the text.`,
         names.size > 0 && `Not read in full: ${listed([...names], 5)}.`,

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { TokenBias, type LlamaContextSequence, type Token } from 'node-llama-cpp';
 import { listDevices } from '../../../native/ggml/device.ts';
 import { openRuntime } from '../../../native/ggml/runtime.ts';
-import { at, commonPrefixLength } from '../../../native/numbers.ts';
+import { commonPrefixLength } from '../../../native/numbers.ts';
 import type { Compute } from '../devices/compute.ts';
 import { describeFailure } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
@@ -111,7 +111,7 @@ export class LlamaEngine implements AsyncDisposable {
       tokens.map((token, index) => (index < first ? token : [token, { generateNext: { probabilities: true } }])),
     );
     return reply.map((token, index) =>
-      Math.log(at(results, first + index).next.probabilities?.get(token as Token) || Number.MIN_VALUE),
+      Math.log(results[first + index]?.next.probabilities?.get(token as Token) || Number.MIN_VALUE),
     );
   }
 

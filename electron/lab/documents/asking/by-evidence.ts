@@ -17,7 +17,10 @@ async function conclude(inquiry: Inquiry, weighed: readonly Evidence[]): Promise
   const { corpus, intent, request } = inquiry;
   const isStated = (one: Span): boolean => statesTheCount(request.question, textOf(corpus, one));
   if (intent.kind === 'lookup' || (intent.kind === 'count' && nearBest(weighed, 0.75).slice(0, 3).some(isStated))) {
-    const asked = { ...inquiry, intent: { ...intent, probe: intent.kind === 'count' ? request.question : intent.probe } };
+    const asked = {
+      ...inquiry,
+      intent: { ...intent, probe: intent.kind === 'count' ? request.question : intent.probe },
+    };
     return answerFrom(asked, await bestEvidence(asked, weighed));
   }
   if (intent.kind === 'summary') return summariseEvidence(inquiry, weighed);

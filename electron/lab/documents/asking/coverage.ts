@@ -95,7 +95,9 @@ export class Coverage {
     const total = this.#total || 1;
     const place = (document: number, offset: number): number => {
       const { from, tokens } = at(this.#sizes, document);
-      return (CELLS * (from + (tokens * offset) / Math.max(1, at(this.corpus.documents, document).text.length))) / total;
+      return (
+        (CELLS * (from + (tokens * offset) / Math.max(1, at(this.corpus.documents, document).text.length))) / total
+      );
     };
     const paint = (document: number, range: Range, amount: number): void => {
       const [start, end] = [place(document, range.start), place(document, range.end)];

@@ -19,7 +19,8 @@ export const contextFolder = (
   model: string,
   { system }: Habits,
   documents: readonly Pick<SourceDocument, 'name' | 'version'>[],
-): string => entryFolder(workspace, 'contexts', keyOf(model, system, ...documents.map((one) => one.name + one.version)));
+): string =>
+  entryFolder(workspace, 'contexts', keyOf(model, system, ...documents.map((one) => one.name + one.version)));
 
 const Kept = z.object({ share: z.number().min(0).max(1) });
 const recordFile = (folder: string): string => path.join(folder, 'kept.json');

@@ -84,7 +84,8 @@ function estimates(situation: Situation): ReadingPlan['modes'] {
   }
   const whole = (): ReadingPlan['modes']['whole'] => {
     // Near the limit, only the model's own tokenizer can tell.
-    if (tokens / TOKEN_MARGIN > contextLength) return { refusal: new TooLong(model.name, tokens, contextLength).message };
+    if (tokens / TOKEN_MARGIN > contextLength)
+      return { refusal: new TooLong(model.name, tokens, contextLength).message };
     const bytes = readerBytes(profile, TOKEN_MARGIN * tokens);
     if (bytes <= budgetBytes)
       return taking((readingWork(profile, tokens) - readingWork(profile, kept * tokens)) / rates.reading);

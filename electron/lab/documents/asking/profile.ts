@@ -36,7 +36,8 @@ export type Profile = z.infer<typeof Profile>;
 
 /** Multiplications a second, and bytes of weights read a second while writing. */
 function guessedMachine(device: DeviceChoice) {
-  if (device === 'auto' && process.platform === 'darwin' && process.arch === 'arm64') return { work: 1e12, bytes: 60e9 };
+  if (device === 'auto' && process.platform === 'darwin' && process.arch === 'arm64')
+    return { work: 1e12, bytes: 60e9 };
   const cores = Math.min(8, availableParallelism());
   return { work: 20e9 * cores, bytes: Math.min(20e9, 2e9 * cores) };
 }

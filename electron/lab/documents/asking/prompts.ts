@@ -54,10 +54,12 @@ export const extraction = withExamples(COPY, [
 const KEPT_TURNS = 4;
 
 const earlierTurns = (history: AskRequest['history']): Message[] =>
-  history.slice(-KEPT_TURNS).flatMap(({ question, answer }): Message[] => [
-    user(question),
-    { role: 'assistant', content: answer.replace(/ ?\[\d+\]/g, '').slice(0, 1000) },
-  ]);
+  history
+    .slice(-KEPT_TURNS)
+    .flatMap(({ question, answer }): Message[] => [
+      user(question),
+      { role: 'assistant', content: answer.replace(/ ?\[\d+\]/g, '').slice(0, 1000) },
+    ]);
 
 const fromText = (question: string, mayDecline: boolean): string =>
   `Answer from the text above${mayDecline ? `, or say "${NOT_STATED}" if it does not tell` : ''}: ${question}`;
@@ -73,5 +75,7 @@ export function fromWhole(text: string, { question, history }: AskRequest, mayDe
 }
 
 export const summaryOf = (text: string, about?: string): Conversation => ({
-  messages: [user(`${text}\n\nSummarise the text above in three sentences${about ? `, for this request: ${about}` : '.'}`)],
+  messages: [
+    user(`${text}\n\nSummarise the text above in three sentences${about ? `, for this request: ${about}` : '.'}`),
+  ],
 });

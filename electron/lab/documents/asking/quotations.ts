@@ -6,7 +6,9 @@ const PAIRS = ['""', '“”', '„“', '«»', '「」', '『』'];
 const QUOTATION = new RegExp(
   [
     // After a digit, a straight mark stands for inches.
-    ...PAIRS.map(([open = '', close = '']) => `${open === '"' ? '(?<!\\d)' : ''}(${open})([^${close}\\n]*)(${close}|$)`),
+    ...PAIRS.map(
+      ([open = '', close = '']) => `${open === '"' ? '(?<!\\d)' : ''}(${open})([^${close}\\n]*)(${close}|$)`,
+    ),
     // Within a word, a single mark is an apostrophe.
     `(?<![\\p{L}\\p{N}])(['‘])((?:[^'’\\n]|['’](?=\\p{L}))*)(['’]|$)`,
   ].join('|'),

@@ -17,7 +17,8 @@ const DEFAULT_QUOTA_GB = 10;
 export function quotaOf(shelf: Shelf): number {
   if (shelf === 'reads') return GB / 4;
   const given = process.env.WHETSTONE_CONTEXT_CACHE_GB || String(DEFAULT_QUOTA_GB);
-  if (!(Number(given) >= 0)) throw new Error('WHETSTONE_CONTEXT_CACHE_GB must be a number from 0; correct or unset it.');
+  if (!(Number(given) >= 0))
+    throw new Error('WHETSTONE_CONTEXT_CACHE_GB must be a number from 0; correct or unset it.');
   return Number(given) * GB;
 }
 

@@ -50,7 +50,9 @@ export function withoutRepeats(records: readonly Claim[]): Claim[] {
 
 /** Undefined unless the text holds one number, written so that it can be read in only one way. */
 export function amountIn(text: string): { unit: string; value: number } | undefined {
-  const [found, another] = text.matchAll(/(-?)(\p{Sc}|\b[A-Z]{3} )?(\d(?:[\d.,]*\d)?)( ?%|[kKmM]\b| \w+illion| thousand)?/gu);
+  const [found, another] = text.matchAll(
+    /(-?)(\p{Sc}|\b[A-Z]{3} )?(\d(?:[\d.,]*\d)?)( ?%|[kKmM]\b| \w+illion| thousand)?/gu,
+  );
   if (!found || another) return undefined;
   const [, sign = '', unit = '', digits = '', scale] = found;
   if (scale || !/^(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d{1,2})?$/.test(digits)) return undefined;

@@ -102,7 +102,11 @@ export async function trialOf(inquiry: Inquiry): Promise<Trial> {
   );
   const [right = [], wrong = []] = [0, 1].map((side) => odds.filter((_, index) => index % 2 === side));
   // Halfway between the weaker right ones and the stronger wrong ones: an easy case should not move it.
-  const second = (values: number[], sign: number): number => at(values.toSorted((a, b) => sign * (a - b)), 1);
+  const second = (values: number[], sign: number): number =>
+    at(
+      values.toSorted((a, b) => sign * (a - b)),
+      1,
+    );
   const threshold = (second(right, 1) + second(wrong, -1)) / 2;
   const mistakes = sum(odds.map((value, index) => Number(value > threshold !== (index % 2 === 0))));
   return (profile.trial = { discerns: mistakes <= 1 && sum(right) - sum(wrong) > 2 * TRIAL.length, threshold });
