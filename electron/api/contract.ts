@@ -15,6 +15,7 @@ import type { LibrarySummary } from '../lab/documents/library/store.ts';
 import { PictureRequest, type PagePicture } from '../lab/documents/extract/pdf/page-picture.ts';
 import { Answer, type ReadingPlan } from '../lab/documents/asking/answer.ts';
 import { AskRequest } from '../lab/documents/asking/request.ts';
+import { OneThread, ThreadQuestion, type OpenQuestion, type Thread } from '../lab/documents/threads.ts';
 import { CompareRequest, type Comparison } from '../lab/evaluation/compare.ts';
 import { PlantRequest, type Planted } from '../lab/documents/memory/plant.ts';
 import { EvalRequest, type Evaluation } from '../lab/evaluation/evaluate.ts';
@@ -55,7 +56,8 @@ export type { Answer, Citation, FileRow, ReadingPlan, Strip } from '../lab/docum
 export type { Mode } from '../lab/documents/asking/request.ts';
 export type { LibraryDetails, LibrarySummary, Readiness, SourceDocument };
 export type { LibraryFile } from '../lab/documents/library/corpus.ts';
-export type { PagePicture };
+export type { OpenQuestion, PagePicture };
+export type { Turn } from '../lab/documents/threads.ts';
 export type { Goal } from '../lab/evaluation/goals.ts';
 export type { Difference, Estimate } from '../lab/evaluation/statistics.ts';
 export type { Reply, RolloutPage, RunComparison };
@@ -143,6 +145,16 @@ export const contract = {
     plan: oc.input(AskRequest).output(job<ReadingPlan>()),
     ask: oc.input(AskRequest).output(job<Answer>()),
     csv: oc.input(z.strictObject({ answer: Answer })).output(type<string>()),
+  },
+  threads: {
+    list: oc.input(OneThread.pick({ library: true })).output(type<RecordSummary[]>()),
+    open: oc.input(OneThread).output(type<Thread>()),
+    delete: oc.input(OneThread),
+    ask: oc.input(ThreadQuestion),
+    follow: oc.input(OneThread).output(job<undefined>()),
+    stop: oc.input(OneThread),
+    reading: oc.output(type<OpenQuestion[]>()),
+    interrupted: oc.output(type<OpenQuestion[]>()),
   },
   evaluate: oc.input(EvalRequest).output(job<Evaluation>()),
   compare: oc.input(CompareRequest).output(job<Comparison>()),

@@ -12,6 +12,8 @@ import { plant } from '../lab/documents/memory/plant.ts';
 import { pagePicture } from '../lab/documents/extract/pdf/page-picture.ts';
 import { ask, planQuestion } from '../lab/documents/asking/ask.ts';
 import { answerCsv } from '../lab/documents/asking/spreadsheet.ts';
+import { ThreadService, type ReadListener } from '../lab/documents/thread-service.ts';
+import { threadsIn } from '../lab/documents/threads.ts';
 import { compareModels } from '../lab/evaluation/compare.ts';
 import { evaluate } from '../lab/evaluation/evaluate.ts';
 import { VERSION } from '../lab/installation.ts';
@@ -39,9 +41,14 @@ import { contract, type Api } from './contract.ts';
 import { toApiError } from './failures.ts';
 import { streamJob } from './stream-job.ts';
 
-export type { ActivityListener };
+/** How many runs and reads are under way, and the one that has just ended. */
+export interface Activity {
+  readonly active: number;
+  readonly run?: Parameters<ActivityListener>[0]['ended'];
+  readonly read?: Parameters<ReadListener>[0]['ended'];
+}
 
-function createRouter(workspace: Workspace, training: TrainingService, chat: ChatService) {
+function createRouter(workspace: Workspace, training: TrainingService, chat: ChatService, threads: ThreadService) {
   const api = implement(contract).use(async ({ next }) => {
     try {
       return await next();
@@ -78,7 +85,10 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       list: api.libraries.list.handler(() => listLibraries(workspace)),
       create: api.libraries.create.handler(({ input }) => createLibrary(workspace, input)),
       update: api.libraries.update.handler(({ input }) => updateLibrary(workspace, input)),
-      delete: api.libraries.delete.handler(({ input }) => deleteLibrary(workspace, input.library)),
+      delete: api.libraries.delete.handler(async ({ input }) => {
+        await threads.removeAll(input.library);
+        return deleteLibrary(workspace, input.library);
+      }),
       refresh: api.libraries.refresh.handler(({ input, signal }) =>
         streamJob(signal, (job) => refreshLibrary(workspace, input.library, job)),
       ),
@@ -144,6 +154,16 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       ask: api.reading.ask.handler(({ input, signal }) => streamJob(signal, (job) => ask(workspace, input, job))),
       csv: api.reading.csv.handler(({ input }) => answerCsv(input.answer)),
     },
+    threads: {
+      list: api.threads.list.handler(({ input }) => threadsIn(workspace, input.library).list()),
+      open: api.threads.open.handler(({ input }) => threadsIn(workspace, input.library).open(input.thread)),
+      delete: api.threads.delete.handler(({ input }) => threads.remove(input)),
+      ask: api.threads.ask.handler(({ input }) => threads.ask(input)),
+      follow: api.threads.follow.handler(({ input, signal }) => streamJob(signal, (job) => threads.follow(input, job))),
+      stop: api.threads.stop.handler(({ input }) => threads.stop(input)),
+      reading: api.threads.reading.handler(() => threads.reading()),
+      interrupted: api.threads.interrupted.handler(() => threads.interrupted()),
+    },
     evaluate: api.evaluate.handler(({ input, signal }) => streamJob(signal, (job) => evaluate(workspace, input, job))),
     compare: api.compare.handler(({ input, signal }) =>
       streamJob(signal, (job) => compareModels(workspace, input, job)),
@@ -162,21 +182,30 @@ export interface Service {
   readonly router: ReturnType<typeof createRouter>;
   /** Calls the router in this process. */
   readonly api: Api;
-  /** Saves and stops this service's runs, and ends its workers. After `quitting`, the window offers to resume them. */
+  /** Saves and stops this service's runs and reads, and ends its workers. After `quitting`, the window offers to resume them. */
   close(options?: { quitting: boolean }): Promise<void>;
 }
 
 export function createService({
   workspace = defaultWorkspace(),
   onActivity,
-}: { workspace?: Workspace; onActivity?: ActivityListener } = {}): Service {
-  const [training, chat] = [new TrainingService(workspace, onActivity), new ChatService(workspace)];
-  const router = createRouter(workspace, training, chat);
+}: { workspace?: Workspace; onActivity?: (activity: Activity) => void } = {}): Service {
+  const counts = { runs: 0, reads: 0 };
+  const training = new TrainingService(workspace, ({ active, ended }) =>
+    onActivity?.({ active: (counts.runs = active) + counts.reads, run: ended }),
+  );
+  const threads = new ThreadService(
+    workspace,
+    (request, job) => ask(workspace, request, job),
+    ({ active, ended }) => onActivity?.({ active: (counts.reads = active) + counts.runs, read: ended }),
+  );
+  const chat = new ChatService(workspace);
+  const router = createRouter(workspace, training, chat, threads);
   return {
     router,
     api: createRouterClient(router),
     async close(options) {
-      await Promise.all([training.stopAll(options), chat.close()]);
+      await Promise.all([training.stopAll(options), chat.close(), threads.close()]);
     },
   };
 }

@@ -1,19 +1,20 @@
-export type Screen = 'wizard' | 'runs' | 'models' | 'chat' | 'evaluate';
+export type Screen = 'wizard' | 'runs' | 'models' | 'chat' | 'evaluate' | 'documents';
 
-export type FileKind = 'data' | 'model' | 'folder';
+export type FileKind = 'data' | 'model' | 'folder' | 'documents' | 'document-folders';
 
 /** From the menu, the Dock or a notification. */
 export type MenuCommand =
   | { readonly kind: 'new' }
   | { readonly kind: 'go'; readonly screen: Screen; readonly run?: string }
-  | { readonly kind: 'open'; readonly path: string };
+  | { readonly kind: 'thread'; readonly library: string; readonly thread: string }
+  | { readonly kind: 'open'; readonly paths: readonly string[]; readonly as?: FileKind };
 
 /** What the desktop shell adds to the page as `window.whetstoneShell`. A browser has none. */
 export interface ShellBridge {
   /** The page reaches up behind the window's buttons. */
   readonly hasInsetTitleBar: boolean;
-  /** Undefined when the user cancels. */
-  chooseFile(kind: FileKind): Promise<string | undefined>;
+  /** None when the user cancels. Only documents can be several. */
+  chooseFiles(kind: FileKind): Promise<string[]>;
   /** Asks where to put a new file or folder. */
   chooseTarget(suggestedName: string): Promise<string | undefined>;
   /** Shows a file in the file manager. */

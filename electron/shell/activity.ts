@@ -1,21 +1,28 @@
 import { BrowserWindow, Notification, powerSaveBlocker } from 'electron';
+import type { MenuCommand } from '../api/shell-bridge.ts';
 import type { FromService } from './channels.ts';
 import { tellPage } from './window.ts';
 
 let blocker: number | undefined;
 
-/** Keeps the machine awake while a run trains, and tells a user who is looking elsewhere when it ends. */
-export function reflectActivity({ active, ended }: FromService): void {
+function notify(title: string, body: string, command: MenuCommand): void {
+  if (BrowserWindow.getFocusedWindow() || !Notification.isSupported()) return;
+  new Notification({ title, body }).on('click', () => tellPage(command)).show();
+}
+
+/** Keeps the machine awake while a run trains or a question is read, and tells a user who is elsewhere when it ends. */
+export function reflectActivity({ active, run, read }: FromService): void {
   if (active > 0) blocker ??= powerSaveBlocker.start('prevent-app-suspension');
   else if (blocker !== undefined) {
     powerSaveBlocker.stop(blocker);
     blocker = undefined;
   }
-  if (!ended || ended.status === 'stopped' || BrowserWindow.getFocusedWindow() || !Notification.isSupported()) return;
-  new Notification({
-    title: ended.status === 'completed' ? 'Training is complete' : 'Training failed',
-    body: ended.name,
-  })
-    .on('click', () => tellPage({ kind: 'go', screen: 'runs', run: ended.run }))
-    .show();
+  if (run && run.status !== 'stopped') {
+    const title = run.status === 'completed' ? 'Training is complete' : 'Training failed';
+    notify(title, run.name, { kind: 'go', screen: 'runs', run: run.run });
+  }
+  if (read && read.state !== 'stopped') {
+    const title = read.state === 'answered' ? 'The answer is ready' : 'Reading failed';
+    notify(title, read.question, { kind: 'thread', library: read.library, thread: read.thread });
+  }
 }

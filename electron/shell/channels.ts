@@ -1,4 +1,4 @@
-import type { ActivityListener } from '../api/service.ts';
+import type { Activity } from '../api/service.ts';
 
 /** Between the preload and the main process. Types only, because a sandboxed preload can import nothing of ours. */
 export interface Channels {
@@ -11,4 +11,4 @@ export interface Channels {
 }
 
 export type ToService = 'connect' | 'close';
-export type FromService = Parameters<ActivityListener>[0];
+export type FromService = Activity;

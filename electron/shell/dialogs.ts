@@ -20,13 +20,19 @@ const CHOICES: Readonly<Record<FileKind, OpenDialogOptions>> = {
     properties: ['openFile'],
   },
   folder: { title: 'Choose a Hugging Face or PEFT folder', properties: ['openDirectory'] },
+  documents: {
+    title: 'Choose documents',
+    // Only a Mac's dialog takes files and folders at once.
+    properties: ['openFile', 'multiSelections', ...(process.platform === 'darwin' ? (['openDirectory'] as const) : [])],
+  },
+  'document-folders': { title: 'Choose folders of documents', properties: ['openDirectory', 'multiSelections'] },
 };
 
-export async function chooseFile(sender: WebContents, kind: unknown): Promise<string | undefined> {
+const Kind = z.enum(Object.keys(CHOICES) as FileKind[]);
+
+export async function chooseFiles(sender: WebContents, kind: unknown): Promise<string[]> {
   const window = BrowserWindow.fromWebContents(sender);
-  if (!window) return undefined;
-  const { filePaths } = await dialog.showOpenDialog(window, CHOICES[z.enum(['data', 'model', 'folder']).parse(kind)]);
-  return filePaths[0];
+  return window ? (await dialog.showOpenDialog(window, CHOICES[Kind.parse(kind)])).filePaths : [];
 }
 
 export async function chooseTarget(sender: WebContents, name: unknown): Promise<string | undefined> {

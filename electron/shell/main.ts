@@ -3,7 +3,7 @@ import { app, BrowserWindow, ipcMain, shell } from 'electron';
 import { defaultWorkspace } from '../api/helpers.ts';
 import { reflectActivity } from './activity.ts';
 import type { Channels } from './channels.ts';
-import { chooseFile, chooseTarget } from './dialogs.ts';
+import { chooseFiles, chooseTarget } from './dialogs.ts';
 import { installMenu } from './menu.ts';
 import { ServiceHost } from './service-host.ts';
 import { isOurPage, mainWindow, pageListens, registerScheme, serveRenderer, tellPage } from './window.ts';
@@ -29,7 +29,7 @@ function start(): void {
     if (isOurPage(senderFrame)) service.connect(ports);
   });
   ipcMain.handle(channels.chooseFile, ({ senderFrame, sender }, kind) =>
-    isOurPage(senderFrame) ? chooseFile(sender, kind) : undefined,
+    isOurPage(senderFrame) ? chooseFiles(sender, kind) : [],
   );
   ipcMain.handle(channels.chooseTarget, ({ senderFrame, sender }, name) =>
     isOurPage(senderFrame) ? chooseTarget(sender, name) : undefined,
@@ -54,7 +54,7 @@ app.on('window-all-closed', () => {
 // A file dropped on the Dock's icon.
 app.on('open-file', (event, file) => {
   event.preventDefault();
-  void app.whenReady().then(() => tellPage({ kind: 'open', path: file }));
+  void app.whenReady().then(() => tellPage({ kind: 'open', paths: [file] }));
 });
 app.once('will-quit', (event) => {
   event.preventDefault();

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { app, Menu, shell, type MenuItemConstructorOptions } from 'electron';
 import { defaultWorkspace } from '../api/helpers.ts';
 import type { FileKind, Screen } from '../api/shell-bridge.ts';
-import { chooseFile } from './dialogs.ts';
+import { chooseFiles } from './dialogs.ts';
 import { installCommand } from './install-command.ts';
 import { mainWindow, tellPage } from './window.ts';
 
@@ -12,13 +12,14 @@ const SCREENS: readonly (readonly [Screen, string])[] = [
   ['models', 'Models'],
   ['chat', 'Chat'],
   ['evaluate', 'Evaluate'],
+  ['documents', 'Documents'],
 ];
 
 const LINE = { type: 'separator' } as const;
 
 async function open(kind: FileKind): Promise<void> {
-  const file = await chooseFile(mainWindow().webContents, kind);
-  if (file) tellPage({ kind: 'open', path: file });
+  const paths = await chooseFiles(mainWindow().webContents, kind);
+  if (paths.length > 0) tellPage({ kind: 'open', paths, as: kind });
 }
 
 export function installMenu(): void {
@@ -30,6 +31,7 @@ export function installMenu(): void {
       submenu: [
         { id: 'new', label: 'New Fine-Tune', accelerator: 'CmdOrCtrl+N', click: () => tellPage({ kind: 'new' }) },
         { id: 'open', label: 'Open Examples…', accelerator: 'CmdOrCtrl+O', click: () => void open('data') },
+        { id: 'add-documents', label: 'Add Documents…', click: () => void open('documents') },
         { label: 'Import Model…', click: () => void open('model') },
         LINE,
         { label: 'Show Workspace Folder', click: () => void shell.openPath(defaultWorkspace().root) },

@@ -29,7 +29,7 @@ window.addEventListener('message', ({ source, data, ports }) => {
 
 const bridge: ShellBridge = {
   hasInsetTitleBar: process.platform === 'darwin',
-  chooseFile: (kind) => ipcRenderer.invoke(channels.chooseFile, kind) as Promise<string | undefined>,
+  chooseFiles: (kind) => ipcRenderer.invoke(channels.chooseFile, kind) as Promise<string[]>,
   chooseTarget: (name) => ipcRenderer.invoke(channels.chooseTarget, name) as Promise<string | undefined>,
   reveal: (path) => ipcRenderer.send(channels.reveal, path),
   pathOf: (file) => webUtils.getPathForFile(file),

@@ -1,6 +1,8 @@
 <script lang="ts">
-  import type { MenuCommand } from '../../electron/api/shell-bridge.ts';
+  import type { FileKind, MenuCommand } from '../../electron/api/shell-bridge.ts';
   import ChatScreen from '../chat/ChatScreen.svelte';
+  import DocumentsScreen from '../documents/DocumentsScreen.svelte';
+  import { shelf } from '../documents/shelf.svelte.ts';
   import { evaluation } from '../evaluate/evaluation.svelte.ts';
   import EvaluateScreen from '../evaluate/EvaluateScreen.svelte';
   import { importer } from '../models/importer.svelte.ts';
@@ -18,12 +20,19 @@
 
   let dragging = $state(false);
 
-  /** A file goes to the screen that the user is on, if that can take it. */
-  function open(path: string): void {
-    if (/\.gguf$/i.test(path) || (navigation.screen === 'models' && !/\.(csv|tsv|xlsx|jsonl?|parquet)$/i.test(path))) {
-      navigation.go('models');
-      void importer.take(path);
-    } else if (navigation.screen === 'evaluate') void evaluation.source.open(path);
+  function takeModel(path: string): void {
+    navigation.go('models');
+    void importer.take(path);
+  }
+
+  /** Files go to the screen that the user is on, if that can take them. Only documents can be several. */
+  function open(paths: readonly string[], kind?: FileKind): void {
+    const [path = '', screen] = [paths[0], navigation.screen];
+    if (/\.gguf$/i.test(path)) takeModel(path);
+    else if (kind === 'documents' || (!kind && screen === 'documents')) void shelf.take(paths);
+    else if (!kind && /\.(pdf|docx|epub)$/i.test(path)) void shelf.take(paths, { apart: true });
+    else if (screen === 'models' && !/\.(csv|tsv|xlsx|jsonl?|parquet)$/i.test(path)) takeModel(path);
+    else if (screen === 'evaluate') void evaluation.source.open(path);
     else {
       navigation.go('wizard');
       void wizard.open(path);
@@ -32,10 +41,10 @@
 
   function drop(event: DragEvent): void {
     dragging = false;
-    const file = event.dataTransfer?.files[0];
-    if (!file) return;
+    const files = [...(event.dataTransfer?.files ?? [])];
+    if (files.length === 0) return;
     event.preventDefault();
-    if (shell) open(shell.pathOf(file));
+    if (shell) open(files.flatMap((file) => shell?.pathOf(file) ?? []));
     else lab.failure = 'A browser does not say where a dropped file is; type its path instead.';
   }
 
@@ -45,7 +54,8 @@
   }
 
   function obey(command: MenuCommand): void {
-    if (command.kind === 'open') return open(command.path);
+    if (command.kind === 'open') return open(command.paths, command.as);
+    if (command.kind === 'thread') return shelf.show(command);
     if (command.kind === 'new') wizard.restart();
     navigation.go(command.kind === 'go' ? command.screen : 'wizard', command.kind === 'go' ? command.run : undefined);
   }
@@ -75,6 +85,8 @@
         <ChatScreen />
       {:else if navigation.screen === 'evaluate'}
         <EvaluateScreen />
+      {:else if navigation.screen === 'documents'}
+        <DocumentsScreen />
       {:else if navigation.run && lab.runs.some(({ run }) => run === navigation.run)}
         {#key navigation.run}<RunScreen run={navigation.run} />{/key}
       {:else}

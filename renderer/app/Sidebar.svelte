@@ -1,9 +1,12 @@
 <script lang="ts">
   import Activity from '@lucide/svelte/icons/activity';
+  import BookOpenText from '@lucide/svelte/icons/book-open-text';
   import Box from '@lucide/svelte/icons/box';
   import MessageSquare from '@lucide/svelte/icons/message-square';
   import Scale from '@lucide/svelte/icons/scale';
   import Sparkles from '@lucide/svelte/icons/sparkles';
+  import { shelf } from '../documents/shelf.svelte.ts';
+  import { share } from '../documents/wording.ts';
   import { bytes } from '../shared/format.ts';
   import { lab } from '../shared/lab.svelte.ts';
   import { navigation } from '../shared/navigation.svelte.ts';
@@ -16,6 +19,7 @@
     { screen: 'models', title: 'Models', Icon: Box },
     { screen: 'chat', title: 'Chat', Icon: MessageSquare },
     { screen: 'evaluate', title: 'Evaluate', Icon: Scale },
+    { screen: 'documents', title: 'Documents', Icon: BookOpenText },
   ] as const;
   const RECENT_RUNS = 8;
 
@@ -60,6 +64,17 @@
   </div>
 
   <div class="stack meters">
+    {#each lab.reads as read (read.thread)}
+      <div class="field">
+        <p class="row small quiet">
+          <button class="link grow read" title={read.question} onclick={() => shelf.show(read)}>
+            <span class="clipped">{read.question}</span>
+          </button>
+          {share(read.coverage ?? 0)}
+        </p>
+        <progress aria-label="Share that is read" value={read.coverage} max="1"></progress>
+      </div>
+    {/each}
     {#each lab.downloads as [name, { progress }] (name)}
       {#if progress}<ProgressLine progress={{ ...progress, label: name }} />{/if}
     {/each}
@@ -106,6 +121,10 @@
     margin: 0 -4px;
     padding: 4px;
     overflow-y: auto;
+  }
+
+  .read {
+    justify-content: start;
   }
 
   #recent-runs {

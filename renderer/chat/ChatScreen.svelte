@@ -1,10 +1,9 @@
 <script lang="ts">
-  import ArrowUp from '@lucide/svelte/icons/arrow-up';
   import MessageSquare from '@lucide/svelte/icons/message-square';
-  import Square from '@lucide/svelte/icons/square';
   import { untrack } from 'svelte';
   import EmptyState from '../shared/EmptyState.svelte';
   import { lab } from '../shared/lab.svelte.ts';
+  import MessageBox from '../shared/MessageBox.svelte';
   import { modelChoices } from '../shared/model-choices.ts';
   import { navigation } from '../shared/navigation.svelte.ts';
   import { chat } from './chat.svelte.ts';
@@ -22,11 +21,6 @@
     for (const side of turns.length > 0 ? [] : sides)
       if (!choices.some(({ value }) => value === side.model)) side.model = choices[0]?.value ?? '';
   });
-
-  function send(event: Event): void {
-    event.preventDefault();
-    if (hasModel) void chat.send();
-  }
 </script>
 
 <svelte:head><title>Chat – Whetstone</title></svelte:head>
@@ -37,20 +31,17 @@
     {#if hasModel}
       <ChatBar {choices} />
       {#key chat.conversation.id}<Transcript />{/key}
-      <form class="row" onsubmit={send}>
-        <textarea
-          class="grow"
-          aria-label="Message"
+      <div class="box">
+        <MessageBox
+          label="Message"
           placeholder="Write a message. Shift-Return starts a new line."
+          verb="Send"
+          busy={chat.job.running}
           bind:value={chat.draft}
-          onkeydown={(event) => event.key === 'Enter' && !event.shiftKey && !event.isComposing && send(event)}
-          {@attach (field) => field.focus()}></textarea>
-        {#if chat.job.running}
-          <button type="button" aria-label="Stop answering" onclick={() => chat.job.cancel()}><Square /></button>
-        {:else}
-          <button class="primary" aria-label="Send" disabled={!chat.draft.trim()}><ArrowUp /></button>
-        {/if}
-      </form>
+          onSend={() => chat.send()}
+          onStop={() => chat.job.cancel()}
+        />
+      </div>
     {:else}
       <EmptyState icon={MessageSquare} title="No model to talk to yet" text="Download one, or fine-tune your own.">
         <button class="primary" onclick={() => navigation.go('models')}>Get a model</button>
@@ -73,20 +64,7 @@
     min-height: 0;
   }
 
-  form {
-    align-items: end;
+  .box {
     padding: 12px 24px 18px;
-  }
-
-  textarea {
-    padding: 8px 12px;
-    border-radius: var(--card-radius);
-  }
-
-  form button {
-    width: 37px;
-    height: 37px;
-    padding: 0;
-    border-radius: 50%;
   }
 </style>

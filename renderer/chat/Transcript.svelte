@@ -5,6 +5,7 @@
   import { fileName } from '../shared/format.ts';
   import { lab } from '../shared/lab.svelte.ts';
   import Notice from '../shared/Notice.svelte';
+  import Reasoning from '../shared/Reasoning.svelte';
   import { chat } from './chat.svelte.ts';
   import Markdown from './Markdown.svelte';
 
@@ -34,12 +35,7 @@
           {const writing = $derived(chat.job.running && turn === turns.length - 1 && side === chat.writing)}
           <article class="stack">
             <p class="quiet small clipped">{fileName(lab.titleOf(model))}</p>
-            {#if reasoning}
-              <details class="quiet">
-                <summary>{writing && !text ? 'Thinking…' : 'Thinking'}</summary>
-                <p class="verbatim reasoning">{reasoning}</p>
-              </details>
-            {/if}
+            {#if reasoning}<Reasoning text={reasoning} goesOn={writing && !text} />{/if}
             <Markdown {text} />
             {#if writing && !text && !reasoning}<p class="quiet">{chat.job.progress?.label}…</p>{/if}
             {#if cutOff}<p class="quiet small">Cut off. “Longest reply” in the settings allows more.</p>{/if}
@@ -98,19 +94,6 @@
   article + article {
     padding-left: 20px;
     border-left: 1px solid var(--line);
-  }
-
-  details {
-    font-size: 13px;
-  }
-
-  summary {
-    font-weight: 500;
-  }
-
-  .reasoning {
-    padding-left: 12px;
-    border-left: 2px solid var(--line);
   }
 
   button {

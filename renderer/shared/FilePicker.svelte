@@ -7,15 +7,16 @@
     /** Such as "Choose a file". */
     label: string;
     primary?: boolean;
-    onPick: (path: string) => void;
+    /** Only documents can be several. */
+    onPick: (path: string, ...more: string[]) => void;
   }
 
   const { kind, label, primary = false, onPick }: Props = $props();
   let typed = $state('');
 
   async function choose(): Promise<void> {
-    const path = await shell?.chooseFile(kind);
-    if (path) onPick(path);
+    const [path, ...more] = (await shell?.chooseFiles(kind)) ?? [];
+    if (path) onPick(path, ...more);
   }
 
   function useTyped(event: Event): void {

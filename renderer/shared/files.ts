@@ -7,11 +7,11 @@ export function saveText(name: string, text: string): void {
 }
 
 /** A name that a file, and a model in Ollama, may have. */
-export const slug = (name: string): string =>
+export const slug = (name: string, otherwise = 'model'): string =>
   name
     .normalize('NFKD')
     .toLowerCase()
     .replace(/\p{M}/gu, '')
     .replace(/[^a-z\d]+/g, '-')
     .slice(0, 60)
-    .replace(/^-|-$/g, '') || 'model';
+    .replace(/^-|-$/g, '') || otherwise;

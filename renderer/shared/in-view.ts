@@ -4,3 +4,9 @@ export const watchView = (tell: (isInView: boolean) => void) => (element: Elemen
   observer.observe(element);
   return () => observer.disconnect();
 };
+
+/** An attachment that scrolls to its element, once the page around it is laid out. */
+export function bringToMiddle(element: Element) {
+  const frame = requestAnimationFrame(() => element.scrollIntoView({ block: 'center', inline: 'center' }));
+  return () => cancelAnimationFrame(frame);
+}

@@ -1,5 +1,12 @@
 import { SvelteMap } from 'svelte/reactivity';
-import type { Library, MemoryUse, Overview, RunSummary, StoredModel } from '../../electron/api/contract.ts';
+import type {
+  Library,
+  MemoryUse,
+  OpenQuestion,
+  Overview,
+  RunSummary,
+  StoredModel,
+} from '../../electron/api/contract.ts';
 import { api, messageOf } from './connection.ts';
 import { Job } from './job.svelte.ts';
 
@@ -12,6 +19,8 @@ class Lab {
   library = $state.raw<Library>();
   runs = $state.raw<RunSummary[]>([]);
   memory = $state.raw<MemoryUse>();
+  /** Questions that are being read. */
+  reads = $state.raw<OpenQuestion[]>([]);
   /** The service cannot be reached. */
   unreachable = $state<string>();
   /** Why the last small action failed. */
@@ -22,7 +31,11 @@ class Lab {
   async refresh({ library = true } = {}): Promise<void> {
     try {
       this.overview ??= await api.overview();
-      [{ runs: this.runs }, this.memory] = await Promise.all([api.runs.list(), api.memory()]);
+      [{ runs: this.runs }, this.memory, this.reads] = await Promise.all([
+        api.runs.list(),
+        api.memory(),
+        api.threads.reading(),
+      ]);
       if (library || !this.library) this.library = await api.models.list();
       this.unreachable = undefined;
     } catch (error) {

@@ -53,18 +53,18 @@ export function drive(app, page) {
     expectMoreSteps: async (count) => expect.poll(stepsDrawn, PATIENCE).toBeGreaterThan((await stepsDrawn()) + count),
 
     /** What the user will pick in the next native dialogs. */
-    willChoose: (file) =>
+    willChoose: (...files) =>
       app.evaluate(({ dialog, session }, chosen) => {
-        dialog.showOpenDialog = async () => ({ filePaths: [chosen] });
-        dialog.showSaveDialog = async () => ({ filePath: chosen });
+        dialog.showOpenDialog = async () => ({ filePaths: chosen });
+        dialog.showSaveDialog = async () => ({ filePath: chosen[0] });
         session.defaultSession
           .removeAllListeners('will-download')
-          .on('will-download', (_, item) => item.setSavePath(chosen));
-      }, file),
+          .on('will-download', (_, item) => item.setSavePath(chosen[0]));
+      }, files),
 
-    async drop(file) {
+    async drop(...files) {
       const session = await page.context().newCDPSession(page);
-      const data = { items: [], files: [file], dragOperationsMask: 1 };
+      const data = { items: [], files, dragOperationsMask: 1 };
       for (const type of ['dragEnter', 'dragOver', 'drop'])
         await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
     },
@@ -95,6 +95,20 @@ export function drive(app, page) {
         expect(passes.length + violations.length).toBeGreaterThan(0);
       }
     },
+
+    expectInSight: (part) =>
+      expect
+        .poll(
+          () =>
+            part.evaluate(
+              (element) =>
+                new Promise((resolve) =>
+                  new IntersectionObserver(([{ isIntersecting }]) => resolve(isIntersecting)).observe(element),
+                ),
+            ),
+          { timeout: 10_000 },
+        )
+        .toBe(true),
 
     scrollToEnd: () => page.locator('.page').evaluate((element) => (element.scrollTop = element.scrollHeight)),
   };

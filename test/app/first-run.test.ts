@@ -1,9 +1,11 @@
 // From the first launch to a tuned model in another program, on a real model from the Hub.
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
 import { llamaServer } from '../reference/peers.js';
 import { ROOT, whetstoneIn } from '../support/command.js';
-import { scratchFolder } from '../support/scratch.ts';
+import { scratchFile, scratchFolder } from '../support/scratch.ts';
 import { launch, PATIENCE } from './driver.ts';
 
 const whetstone = whetstoneIn(scratchFolder());
@@ -11,6 +13,8 @@ const user = await launch(whetstone.env);
 const { app, page, press, see, look, expectStatus, expectMoreSteps } = user;
 afterAll(() => app.close());
 
+/** From Debian's package debian-history. */
+const DEBIAN_HISTORY = '/usr/share/doc/debian-history/docs/project-history.en.pdf.gz';
 const exported = path.join(scratchFolder(), 'tickets.gguf');
 
 test('a spreadsheet is understood, a model is downloaded, and the cost is known before the start', async () => {
@@ -53,6 +57,35 @@ test('the result page shows that the model is better, and it is exported', async
   await press('Export…', page.getByRole('dialog'));
   await page.getByText('Loaded again and checked').waitFor(PATIENCE);
   await look('real-exported');
+  expect(user.errors).toEqual([]);
+});
+
+test('a PDF is dropped in and asked, and its citation opens the passage, highlighted on its page', async () => {
+  await page.reload();
+  await user.menu('documents');
+  await user.drop(scratchFile('history.pdf', gunzipSync(readFileSync(DEBIAN_HISTORY))));
+  await see(/^\d+ pages/);
+  await press('Read: Auto');
+  await page.getByRole('radio', { name: /^Search/ }).check();
+  await page.getByLabel('Question', { exact: true }).fill('When was the Debian Project officially founded?');
+  await page.keyboard.press('Enter');
+  await see(/^Read \d.* of the text/);
+  expect(await page.locator('[data-text=answer]').textContent()).toContain('1993');
+  await look('real-answer');
+
+  const source = page.getByRole('list', { name: 'Sources' }).getByRole('button').filter({ hasText: 'August 16' });
+  const [, number] = /page (\d+)/.exec(await source.first().textContent());
+  await source.first().click();
+  const sheet = page.getByRole('document', { name: `Page ${number}` });
+  await sheet.locator('img + mark').waitFor(PATIENCE);
+  expect(
+    await sheet.locator('img').evaluate(async (image) => (await image.decode(), image.naturalWidth)),
+  ).toBeGreaterThan(500);
+  await user.expectInSight(sheet.locator('img + mark'));
+  await look('real-passage');
+  await page.getByRole('radio', { name: 'Text' }).check();
+  expect(await sheet.locator('mark').textContent()).toMatch(/founded by Ian Murdock on August 16th, 1993/);
+  await user.expectInSight(sheet.locator('mark'));
   expect(user.errors).toEqual([]);
 });
 

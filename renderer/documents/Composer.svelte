@@ -1,0 +1,117 @@
+<script lang="ts">
+  import ChevronDown from '@lucide/svelte/icons/chevron-down';
+  import ChevronUp from '@lucide/svelte/icons/chevron-up';
+  import type { ReadingPlan } from '../../electron/api/contract.ts';
+  import { api } from '../shared/connection.ts';
+  import { count, counted } from '../shared/format.ts';
+  import { Job } from '../shared/job.svelte.ts';
+  import MessageBox from '../shared/MessageBox.svelte';
+  import { forWindow } from '../shared/messages.ts';
+  import ModelSelect from '../shared/ModelSelect.svelte';
+  import { navigation } from '../shared/navigation.svelte.ts';
+  import Notice from '../shared/Notice.svelte';
+  import { onceSettled } from '../shared/settled.ts';
+  import { choices } from './choices.svelte.ts';
+  import ModePicker from './ModePicker.svelte';
+  import type { OpenLibrary } from './open-library.svelte.ts';
+  import { about, MODES } from './wording.ts';
+
+  /** Stands in for a question, so that the modes have their times before one is typed. */
+  const ANY_QUESTION = 'Who signed it?';
+
+  const { library }: { library: OpenLibrary } = $props();
+  const { thread, readable, chosen } = $derived(library);
+
+  let showsModes = $state(false);
+  const planner = new Job<ReadingPlan>();
+  /** The last one stays while the next is made. */
+  let plan = $state.raw<ReadingPlan>();
+  const question = $derived(library.draft.trim());
+  const wantsPlan = $derived((question !== '' || showsModes) && choices.model !== '' && readable.length > 0);
+  const planned = $derived(plan?.modes[choices.mode === 'auto' ? plan.mode : choices.mode]);
+
+  $effect(() => {
+    if (!wantsPlan) return void (plan = undefined);
+    const request = { ...library.requestFor(question || ANY_QUESTION), mode: 'auto' } as const;
+    const callOff = onceSettled(async (signal) => {
+      const made = await planner.run('Planning', (call) => api.reading.plan(request, call));
+      if (!signal.aborted) plan = made;
+    });
+    return () => {
+      callOff();
+      planner.reset();
+    };
+  });
+
+  function send(): void {
+    showsModes = false;
+    void library.send();
+  }
+</script>
+
+{#if readable.length > 0}
+  <div class="stack composer">
+    {#if choices.model}
+      {#if showsModes}<ModePicker {plan} hasQuestion={question !== ''} />{/if}
+      <div class="row wrap">
+        <span class="row model"><ModelSelect label="Model" bind:value={choices.model} /></span>
+        <button aria-expanded={showsModes} onclick={() => (showsModes = !showsModes)}>
+          Read: {MODES[choices.mode].title}{#if showsModes}<ChevronDown />{:else}<ChevronUp />{/if}
+        </button>
+        <label class="row"><input type="checkbox" bind:checked={choices.perFile} />One row for each file</label>
+      </div>
+      <MessageBox
+        label="Question"
+        placeholder={thread.turns.length > 0 ? 'Ask a follow-up' : 'Ask a question'}
+        verb="Ask"
+        busy={thread.busy}
+        bind:value={library.draft}
+        onSend={send}
+        onStop={() => thread.stop()}
+      />
+      <p class="small quiet forecast">
+        {#if chosen.length > 0}
+          <strong>Only {count(chosen.length)} of {counted(readable.length, 'file')}.</strong>
+          <button class="link" onclick={() => library.ticked.clear()}>Ask all</button>
+        {:else}
+          {readable.length > 1 ? `All ${count(readable.length)} files.` : `${readable[0]?.name}.`}
+        {/if}
+        {#if planner.error}
+          <span class="bad">{forWindow(planner.error)}</span>
+        {:else if question && plan && planned}
+          {#if 'refusal' in planned}
+            <span class="bad">{forWindow(planned.refusal)}</span>
+          {:else if choices.mode === 'auto'}
+            {MODES[plan.mode].title}, {about(planned.seconds)}. {forWindow(plan.reason)}
+          {:else}
+            {MODES[choices.mode].title}, {about(planned.seconds)}.
+          {/if}
+        {/if}
+      </p>
+    {:else}
+      <Notice title="No model to read with yet" text="Download one; it then runs on this computer.">
+        <button class="primary" onclick={() => navigation.go('models')}>Get a model</button>
+      </Notice>
+    {/if}
+  </div>
+{/if}
+
+<style>
+  .composer {
+    gap: 8px;
+    padding: 12px max(24px, 50% - 426px) 10px;
+    border-top: 1px solid var(--line);
+  }
+
+  .model {
+    flex: 1 1 140px;
+    min-width: 0;
+    max-width: 280px;
+  }
+
+  /* Room for two lines, so that the question does not move as it is typed. */
+  .forecast {
+    min-height: 2lh;
+    overflow-wrap: anywhere;
+  }
+</style>

@@ -1,0 +1,67 @@
+<script lang="ts">
+  import type { ReadingPlan } from '../../electron/api/contract.ts';
+  import { forWindow } from '../shared/messages.ts';
+  import { choices } from './choices.svelte.ts';
+  import { about, MODES } from './wording.ts';
+
+  const { plan, hasQuestion }: { plan: ReadingPlan | undefined; hasQuestion: boolean } = $props();
+  const modes = Object.keys(MODES) as (keyof typeof MODES)[];
+</script>
+
+<div class="stack tight picker">
+  <div class="stack tight" role="radiogroup" aria-label="How to read">
+    {#each modes as mode (mode)}
+      {const auto = $derived(mode === 'auto' && hasQuestion ? plan : undefined)}
+      {const cost = $derived(mode === 'auto' ? auto?.modes[auto.mode] : plan?.modes[mode])}
+      {const refusal = $derived(cost && 'refusal' in cost ? cost.refusal : undefined)}
+      <label class="choice">
+        <input type="radio" value={mode} disabled={mode !== 'auto' && !!refusal} bind:group={choices.mode} />
+        <strong>{MODES[mode].title}</strong>
+        <span class="grow quiet small">{forWindow(refusal ?? auto?.reason ?? MODES[mode].text)}</span>
+        {#if cost && 'seconds' in cost}
+          <span class="badge">{auto ? `${MODES[auto.mode].title}, ` : ''}{about(cost.seconds)}</span>
+        {:else if refusal}
+          <span class="badge warn">Not possible</span>
+        {/if}
+      </label>
+    {/each}
+  </div>
+  <label class="row thinking">
+    Thinking before the answer
+    <select bind:value={choices.thinking}>
+      <option value="auto">As the model does</option>
+      <option value="on">On</option>
+      <option value="off">Off</option>
+    </select>
+  </label>
+</div>
+
+<style>
+  .picker {
+    max-height: 45vh;
+    padding-bottom: 8px;
+    border-bottom: 1px solid var(--line);
+    overflow-y: auto;
+  }
+
+  .choice {
+    padding: 5px 10px;
+  }
+
+  .choice:not(:has(:checked)) {
+    border-color: transparent;
+  }
+
+  strong {
+    width: 58px;
+  }
+
+  .small {
+    padding-top: 1px;
+    overflow-wrap: anywhere;
+  }
+
+  .thinking {
+    padding: 4px 11px 2px;
+  }
+</style>
