@@ -1,6 +1,7 @@
 // What the command line and the shell need of the lab, besides the contract.
 export { percent } from '../lab/documents/asking/coverage.ts';
 export { readFollowed } from '../lab/documents/asking/followed.ts';
+export { marksOf } from '../lab/documents/asking/marks.ts';
 export { UsageError } from '../lab/errors.ts';
 export { installedFile, VERSION } from '../lab/installation.ts';
 export { CATALOGUE } from '../lab/models/catalogue.ts';

@@ -1,7 +1,7 @@
 import { access, constants, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Answer, Api, Citation, JobEvent, ReadingPlan } from '../api/contract.ts';
-import { CATALOGUE, formatDuration, listed, percent, readFollowed, UsageError } from '../api/helpers.ts';
+import { CATALOGUE, formatDuration, listed, marksOf, percent, readFollowed, UsageError } from '../api/helpers.ts';
 import {
   examples,
   MODEL_HELP,
@@ -23,13 +23,12 @@ const place = ({ name, page, heading }: Citation): string =>
 
 function describeAnswer({ answer, rows, citations, coverage, unread, offer, mode }: Answer): string {
   const names = new Set(unread.map(({ name, page }) => (page ? `${name} page ${page}` : name)));
-  const marks = (places: readonly number[]): string => places.map((index) => `[${index + 1}]`).join('');
   return printable(
     [
       answer,
-      rows && table(rows.map((row) => [excerpt(row.name, 50), excerpt(row.answer, 70), marks(row.citations)])),
+      rows && table(rows.map((row) => [excerpt(row.name, 50), excerpt(row.answer, 70), marksOf(row.citations)])),
       citations
-        .map((one, index) => `${marks([index])} ${place(one)}\n    “${one.quote.replace(/\s+/g, ' ')}”`)
+        .map((one, index) => `${marksOf([index])} ${place(one)}\n    “${one.quote.replace(/\s+/g, ' ')}”`)
         .join('\n'),
       [
         `Mode ${mode}: the model read ${percent(coverage)} of the text.`,

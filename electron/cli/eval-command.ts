@@ -28,6 +28,7 @@ function describeEvaluation({
   reward,
   components,
   cutOff,
+  reading,
   rows,
 }: Evaluation): string {
   const checks = Object.entries(components).map(([name, value]) => `${printable(name)} ${value.toFixed(3)}`);
@@ -48,7 +49,11 @@ function describeEvaluation({
           ...(checks.length > 1 ? [`Checks: ${checks.join(', ')}`] : []),
           ...passAt.map((pass) => `pass@${pass.k} ${pass.score.toFixed(3)}`),
         ]),
-    loss === null ? 'The loss is measured only for local models that can be trained.' : `Loss ${loss.toFixed(4)}`,
+    reading
+      ? `With the fact present: ${reading.present.score?.toFixed(3) ?? 'no score'} on ${counted(reading.present.rows, 'row')}. With it absent: ${counted(reading.absent.falseAnswers, 'false answer')} on ${counted(reading.absent.rows, 'row')}.`
+      : loss === null
+        ? 'The loss is measured only for local models that can be trained.'
+        : `Loss ${loss.toFixed(4)}`,
   ];
   return lines.join('\n');
 }
@@ -78,6 +83,7 @@ export const evalCommand: Commands = (program, session) => {
     )
     .option('--data <file>', 'CSV, XLSX, JSON, JSONL, Parquet or text')
     .option('--samples <count>', 'replies to each row, which also gives pass@k (default 1)', number)
+    .option('--mode <mode>', "answers from each row's context: auto, whole, sweep, memory or search")
     .option('--limit <rows>', 'scores only the first rows', number);
   withOptions(evaluate, withReward, withSampling, withColumns, withHabits, withDevice).action(
     async ({ model: models = [], reward, ...others }: EvalOptions) => {
@@ -97,6 +103,7 @@ export const evalCommand: Commands = (program, session) => {
     'eval --model RUN --data test.csv',
     'eval --model qwen3-0.6b --model RUN --data test.csv --samples 4',
     'eval --model qwen3-0.6b --data test.jsonl --reward f1 --thinking off',
+    'eval --model RUN --data planted.jsonl --mode memory --reward contains',
     'eval --model RUN --data sums.jsonl --reward "{kind: number, part: boxed}"',
     'eval --model http://localhost:8080/v1#qwen3 --data test.jsonl --reward hybrid --judge qwen3-1.7b',
   );

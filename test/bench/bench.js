@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { python, realFolder, realGguf } from '../reference/peers.js';
 import { BIN, ROOT, whetstoneIn } from '../support/command.js';
 import { gigabytes, measure } from './measure.js';
+import { readingBenchmarks } from './reading.js';
 import { reinforcementBenchmarks } from './reinforcement.js';
 
 const LEAST_SECONDS = 120;
@@ -15,6 +16,7 @@ const { values: options } = parseArgs({
   options: {
     sections: { type: 'string' },
     only: { type: 'string', default: 'unshared,short,long,grpo' },
+    readers: { type: 'string' },
     workspace: { type: 'string' },
     judge: { type: 'string', default: 'HuggingFaceTB/SmolLM2-1.7B-Instruct' },
   },
@@ -129,6 +131,7 @@ const BENCHMARKS = {
     await ours({ rows: [unsharedRow(8192)], batch: 1, epochs: 1, maxLength: 8192 });
   },
   ...reinforcementBenchmarks({ whetstone, model, dataFile, words, shortRows, judge: options.judge }),
+  ...readingBenchmarks({ whetstone, model, scratch, readers: options.readers?.split(',') }),
 };
 
 console.log(`SmolLM2-135M-Instruct, LoRA of rank 16, on ${availableParallelism()} threads of ${cpus()[0].model}`);

@@ -10,7 +10,6 @@ import { sequenceLosses } from '../../../native/train/trainer.ts';
 import { engineBytes } from '../chat/engine-bytes.ts';
 import type { LanguageModel } from '../chat/language-model.ts';
 import { LlamaEngine } from '../chat/llama-engine.ts';
-import type { Server } from '../chat/server-address.ts';
 import { ServerModel } from '../chat/server-model.ts';
 import type { Compute } from '../devices/compute.ts';
 import { openDevice } from '../devices/device-tasks.ts';
@@ -23,21 +22,31 @@ import { openScorer, type Scorer } from '../rewards/scorer.ts';
 import { judgeBytes, type SettledReward } from '../rewards/settle.ts';
 import { rangeOf } from '../rewards/terms.ts';
 import { counted } from '../wording.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { EvalRequest, Evaluation, ScoredReply, ScoredRow } from './evaluate.ts';
 import { readQuestions, type Question } from './questions.ts';
-import { meanScore, summarise } from './summary.ts';
+import type { Answerer } from './reading.ts';
+import { meanScore, summarise, summariseReading } from './summary.ts';
 
 interface EvalInput {
+  readonly workspace: Workspace;
   readonly request: Omit<EvalRequest, 'model'>;
   readonly model: Speaker;
   readonly reward: SettledReward;
   readonly compute: Compute;
 }
 
-const serverSpeakers = (server: Server): Pick<LlamaEngine, 'speaking' | typeof Symbol.asyncDispose> => ({
-  speaking: (habits) => new ServerModel(server, habits),
-  [Symbol.asyncDispose]: () => Promise.resolve(),
-});
+async function openAnswerer({ workspace, request, model, compute }: EvalInput, context: JobContext): Promise<Answerer> {
+  const replying = (speaker: LanguageModel, close: () => Promise<void>): Answerer => ({
+    thinks: speaker.thinks,
+    answer: (question, options) => speaker.reply(question, options),
+    [Symbol.asyncDispose]: close,
+  });
+  if ('url' in model) return replying(new ServerModel(model, model.habits), () => Promise.resolve());
+  if (request.mode) return (await import('./reading.ts')).openReading(workspace, model, request, compute, context);
+  const engine = await LlamaEngine.open(model, compute, context);
+  return replying(engine.speaking(model.habits), () => engine[Symbol.asyncDispose]());
+}
 
 /** Greedy samples would all be the same. */
 const SEVERAL_SAMPLES_TEMPERATURE = 0.7;
@@ -66,7 +75,7 @@ async function measureLosses(
 }
 
 async function scoreRow(
-  speaker: LanguageModel,
+  speaker: Answerer,
   scorer: Scorer,
   question: Question,
   request: EvalInput['request'],
@@ -84,13 +93,13 @@ async function scoreRow(
       signal,
       seed: (seed + line * count + sample) % 2 ** 31,
     };
-    const { text, tokens, cutOff } = await speaker.reply(question, options);
+    const { text, tokens, cutOff } = await speaker.answer(question, options);
     const attempt = { line, task, question: questionOf(question), reference, text, tokens, cutOff };
     samples.push({ output: text, ...(await scorer.score(attempt, signal)), cutOff });
   }
   return {
     line,
-    prompt: messages.at(-1)?.content ?? '',
+    prompt: request.mode ? questionOf(question) : (messages.at(-1)?.content ?? ''),
     reference,
     ...at(samples, 0),
     ...(count > 1 && { ...meanScore(samples), samples }),
@@ -98,23 +107,22 @@ async function scoreRow(
 }
 
 /** The loss comes from our engine and the replies from llama.cpp, one loaded after the other. */
-export async function evaluateModel(
-  { request, model, reward, compute }: EvalInput,
-  context: JobContext,
-): Promise<Evaluation> {
+export async function evaluateModel(input: EvalInput, context: JobContext): Promise<Evaluation> {
+  const { request, model, reward, compute } = input;
   const local = 'file' in model ? model : undefined;
-  const { questions, sequences } = await readQuestions(request, local, compute, context);
+  // A context that is read in parts need not fit the model, and has no one loss.
+  const measured = request.mode ? undefined : local;
+  const { questions, sequences } = await readQuestions(request, measured, compute, context);
   const bytes = (local ? await engineBytes(local.file) : 0) + (await judgeBytes(reward));
   await using _memory = bytes > 0 ? await claimMemory(`scoring ${model.name}`, bytes, context) : undefined;
-  const losses = local && (await measureLosses(local, compute, sequences, context));
+  const losses = measured && (await measureLosses(measured, compute, sequences, context));
   const lossOver = (...span: readonly number[]): number | undefined =>
     losses ? sum(losses.slice(...span)) / sum(sequences.slice(...span).map(targetCount)) : undefined;
   const common = { loss: lossOver() ?? null, reward: request.reward };
   if (questions.length === 0) return { score: null, ...common, components: {}, cutOff: 0, rows: [] };
 
   await using scorer = await openScorer(reward, compute, context);
-  await using speakers = 'url' in model ? serverSpeakers(model) : await LlamaEngine.open(model, compute, context);
-  const speaker = speakers.speaking(model.habits);
+  await using speaker = await openAnswerer(input, context);
   const progress = progressReporter(context, 'Answering', questions.length);
   const rows: ScoredRow[] = [];
   for (const question of questions) {
@@ -127,5 +135,10 @@ export async function evaluateModel(
     const message = `The reward failed on ${counted(failed.length, 'row')}, first at line ${failed[0].line}: ${failed[0].failure}`;
     context.report({ kind: 'notice', message });
   }
-  return { ...summarise(rows, rangeOf(reward.term), request.samples), ...common, rows };
+  return {
+    ...summarise(rows, rangeOf(reward.term), request.samples),
+    ...common,
+    reading: request.mode && summariseReading(rows),
+    rows,
+  };
 }

@@ -4,6 +4,8 @@ import { Habits, mergeHabits } from '../chat/habits.ts';
 import { Sampling } from '../chat/language-model.ts';
 import { ColumnOptions } from '../datasets/example.ts';
 import { chooseCompute, DeviceChoice } from '../devices/compute.ts';
+import { ModeChoice } from '../documents/asking/request.ts';
+import { UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { JobWorker } from '../jobs/job-worker.ts';
 import { resolveSpeaker, type Speaker } from '../models/resolve.ts';
@@ -21,6 +23,8 @@ export const EvalRequest = z.strictObject({
   samples: z.number().int().min(1).max(1024).default(1),
   /** Scores only the first rows. */
   limit: z.number().int().min(1).optional(),
+  /** Answers each row from its context in this way of reading. */
+  mode: ModeChoice.optional(),
   device: DeviceChoice.default('auto'),
   ...ColumnOptions.shape,
   ...Habits.shape,
@@ -50,13 +54,18 @@ export interface Evaluation {
   readonly interval?: Omit<Estimate, 'value'>;
   /** With several samples: the chance that k of them hold one with the full reward. */
   readonly passAt?: { readonly k: number; readonly score: number }[];
-  /** Null for a server, and for an architecture that cannot be trained. */
+  /** Null for a server, with a mode, and for an architecture that cannot be trained. */
   readonly loss: number | null;
   readonly reward: EvalRequest['reward'];
   /** The mean of each check, over the replies that it scored. */
   readonly components: Score['components'];
   /** The share of replies that met the limit on tokens. */
   readonly cutOff: number;
+  /** With a mode, the rows whose reference is "not found" apart from the others. */
+  readonly reading?: {
+    readonly present: { readonly rows: number; readonly score: number | null };
+    readonly absent: { readonly rows: number; readonly falseAnswers: number };
+  };
   readonly rows: ScoredRow[];
 }
 
@@ -68,11 +77,12 @@ export async function evaluateResolved(
   context: JobContext,
   settled?: SettledReward,
 ): Promise<Evaluation> {
+  if (request.mode && 'url' in model) throw new UsageError('--mode needs weights; give a model on this machine.');
   const reward = settled ?? (await settleReward(workspace, request, context));
   await using worker = new JobWorker();
   const loadsModel = 'file' in model || (await judgeBytes(reward)) > 0;
   const compute = loadsModel ? await chooseCompute(workspace, worker, request.device, context) : { useGpu: false };
-  return await worker.run('evaluate', { request, model, reward, compute }, context);
+  return await worker.run('evaluate', { workspace, request, model, reward, compute }, context);
 }
 
 export async function evaluate(workspace: Workspace, request: EvalRequest, context: JobContext): Promise<Evaluation> {

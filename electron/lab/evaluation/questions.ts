@@ -5,8 +5,10 @@ import { Vocabulary } from '../chat/vocabulary.ts';
 import { ExampleEncoder } from '../datasets/encode.ts';
 import { ProblemList, readExamples } from '../datasets/read-examples.ts';
 import type { Compute } from '../devices/compute.ts';
+import { LONGEST_QUESTION } from '../documents/asking/request.ts';
 import type { JobContext } from '../jobs/events.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
+import { contextOf, questionOf } from '../rewards/attempt.ts';
 import type { EvalRequest } from './evaluate.ts';
 
 export interface Question extends Conversation {
@@ -33,11 +35,16 @@ export async function readQuestions(
   let rows = 0;
   let format: ChatFormat | undefined;
   for await (const example of readExamples(request, problems, context.signal)) {
-    if (!encoder && ('text' in example || example.messages.at(-1)?.tool_calls)) {
+    if (!encoder && !request.mode && ('text' in example || example.messages.at(-1)?.tool_calls)) {
       problems.add({
         line: example.line,
         message: "it has no reply in words to compare a server's with. Use a local model.",
       });
+      continue;
+    }
+    if (request.mode && ('text' in example || !contextOf(example) || questionOf(example).length > LONGEST_QUESTION)) {
+      const message = `it needs a "context", and a "question" of at most ${LONGEST_QUESTION} characters. Add them, or leave out --mode.`;
+      problems.add({ line: example.line, message });
       continue;
     }
     const items = encoder?.encode(example, problems);

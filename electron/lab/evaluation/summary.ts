@@ -1,4 +1,5 @@
 // From the scores of replies to those of a row, and of a file.
+import { saysNotFound } from '../documents/memory/protocol.ts';
 import type { Score } from '../rewards/spec.ts';
 import type { Range } from '../rewards/terms.ts';
 import type { Evaluation, ScoredRow } from './evaluate.ts';
@@ -20,6 +21,15 @@ function passRates(rows: readonly ScoredRow[], samples: number, fullReward: numb
   const doublings = Array.from({ length: Math.ceil(Math.log2(samples)) }, (_, power) => 2 ** power);
   const rights = rows.map((row) => row.samples?.filter(({ reward }) => reward >= fullReward - ROUNDING).length ?? 0);
   return [...doublings, samples].map((k) => ({ k, score: mean(rights.map((right) => passAt(k, samples, right))) }));
+}
+
+export function summariseReading(rows: readonly ScoredRow[]): Evaluation['reading'] {
+  const absent = rows.filter(({ reference }) => saysNotFound(reference));
+  const rewards = rows.filter(({ reference }) => !saysNotFound(reference)).map(({ reward }) => reward);
+  return {
+    present: { rows: rewards.length, score: rewards.length > 0 ? mean(rewards) : null },
+    absent: { rows: absent.length, falseAnswers: absent.filter(({ output }) => !saysNotFound(output)).length },
+  };
 }
 
 export function summarise(rows: readonly ScoredRow[], range: Range, samples: number) {

@@ -67,6 +67,7 @@ export const Answer = z.object({
   /** Whether the reply met the limit on tokens. */
   cutOff: z.boolean(),
   seconds: z.number(),
+  peakMemoryBytes: z.number().optional(),
 });
 export type Answer = z.infer<typeof Answer>;
 

@@ -77,14 +77,8 @@ export async function askCorpus(
   const corpus = await loadCorpus(workspace, ref);
   await using reader = await LocalReader.open(workspace, model, profile, compute, context);
   const folder = entryFolder(workspace, 'reads', keyOf(setting.modelKey, intent));
-  const release = await useEntry(
-    folder,
-    ref.documents.map(({ version }) => version),
-  );
-  try {
-    await makeRoom(workspace, 'reads', 0);
-    return await answerWith(reader, { workspace, setting, corpus, notebook: await Notebook.open(folder) }, context);
-  } finally {
-    await release();
-  }
+  const versions = ref.documents.map(({ version }) => version);
+  await using _entry = await useEntry(folder, versions);
+  await makeRoom(workspace, 'reads', 0);
+  return await answerWith(reader, { workspace, setting, corpus, notebook: await Notebook.open(folder) }, context);
 }

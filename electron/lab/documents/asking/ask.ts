@@ -17,7 +17,8 @@ import type { AskRequest } from './request.ts';
 export interface Setting extends Situation {
   readonly model: ResolvedModel;
   readonly modelKey: string;
-  readonly contextFolder: string;
+  /** Without one, the model's state is not kept. */
+  readonly contextFolder?: string;
 }
 
 export async function settingOf(

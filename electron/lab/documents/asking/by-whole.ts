@@ -17,7 +17,7 @@ import type { LocalReader } from './reader.ts';
 import { makeRoom, quotaOf, useEntry } from './reading-cache.ts';
 import { sentencesIn, trialOf, weigh } from './relevance.ts';
 import { bestEvidence } from './select.ts';
-import { attribute, isSupported, sharedWith } from './support.ts';
+import { attribute, isSupported, sharedWith, supportedStart } from './support.ts';
 import { watch } from './watch.ts';
 import { quoting, say } from './writing.ts';
 
@@ -38,40 +38,54 @@ function firstPart({ documents }: Corpus, share: number): Span[] {
 const laidOut = (corpus: Corpus, parts: readonly Span[]): string =>
   parts.map((part) => `${at(corpus.documents, part.document).name}\n${textOf(corpus, part)}`).join('\n\n');
 
-/** Leaves the engine holding the tokens, from what was kept of them and by reading the rest. */
-async function hold(inquiry: Inquiry, reader: LocalReader, place: Place, tokens: readonly number[], length: number) {
-  const { engine, profile } = reader;
-  const { workspace, folder } = place;
-  const file = stateFile(folder);
-  await engine.setAdapterStrength(1);
-  const from = await engine.restore(tokens, length, (await statOf(file)) && file);
-  if (from === tokens.length) return;
-  const bytes = tokens.length * profile.cacheBytesPerToken;
-  let keeps = !inquiry.request.soFar;
+/** Saves the engine's state now and then while it reads. A full disk or quota costs only the next question's time. */
+async function keeperOf(
+  { report }: Inquiry,
+  reader: LocalReader,
+  workspace: Workspace,
+  folder: string,
+  tokens: number,
+) {
+  const [file, bytes] = [stateFile(folder), tokens * reader.profile.cacheBytesPerToken];
+  let [nextSave, keeps] = [performance.now() + SAVE_EVERY, true];
   const giveUp = (why: string): void => {
     keeps = false;
-    inquiry.report({ kind: 'notice', message: `The next question will have to read the text again. ${why}` });
+    report({ kind: 'notice', message: `The next question will have to read the text again. ${why}` });
   };
   await removePartials(folder);
-  if (keeps && !(await makeRoom(workspace, 'contexts', bytes - ((await statOf(file))?.size ?? 0)))) {
+  if (!(await makeRoom(workspace, 'contexts', bytes - ((await statOf(file))?.size ?? 0)))) {
     const quota = formatBytes(quotaOf('contexts'));
     giveUp(`Its cache needs ${formatBytes(bytes)} and the quota is ${quota}; WHETSTONE_CONTEXT_CACHE_GB raises that.`);
   }
-  const show = watch(inquiry, 'Reading', tokens.length, from);
-  let [held, nextSave] = [from, performance.now() + SAVE_EVERY];
+  return async (held: number): Promise<void> => {
+    const start = performance.now();
+    if (!keeps || (held < tokens && start < nextSave)) return;
+    await createAtomically(file, (partial) => reader.engine.save(partial))
+      .then(() => noteKept(folder, held / tokens))
+      .catch((error: unknown) => giveUp(describeFailure(error)));
+    nextSave = performance.now() + Math.max(SAVE_EVERY, 10 * (performance.now() - start));
+  };
+}
+
+/** Leaves the engine holding the tokens, from what was kept of them and by reading the rest. */
+async function hold(inquiry: Inquiry, reader: LocalReader, place: Place, tokens: readonly number[], length: number) {
+  const { corpus, coverage, request, signal } = inquiry;
+  const [{ engine, profile }, { workspace, folder }] = [reader, place];
+  const versions = corpus.documents.map(({ version }) => version);
+  await using _entry = folder ? await useEntry(folder, versions) : undefined;
+  await engine.setAdapterStrength(1);
+  let held = await engine.restore(tokens, length, folder && (await statOf(stateFile(folder))) && stateFile(folder));
+  if (held === tokens.length) return;
+  const keep = folder && !request.soFar ? await keeperOf(inquiry, reader, workspace, folder, tokens.length) : undefined;
+  const show = watch(inquiry, 'Reading', tokens.length, held);
   while (held < tokens.length) {
-    inquiry.signal.throwIfAborted();
+    signal.throwIfAborted();
     const [before, start] = [held, performance.now()];
     held = await engine.readOn(tokens);
     await reader.timed('reading', readingWork(profile, held) - readingWork(profile, before), start);
-    if (!inquiry.request.soFar) inquiry.coverage.add(firstPart(inquiry.corpus, held / tokens.length));
+    if (!request.soFar) coverage.add(firstPart(corpus, held / tokens.length));
+    await keep?.(held);
     show(held);
-    if (!keeps || (held < tokens.length && performance.now() < nextSave)) continue;
-    const saving = performance.now();
-    await createAtomically(file, (partial) => engine.save(partial))
-      .then(() => noteKept(folder, held / tokens.length))
-      .catch((error: unknown) => giveUp(describeFailure(error)));
-    nextSave = performance.now() + Math.max(SAVE_EVERY, 10 * (performance.now() - saving));
   }
 }
 
@@ -80,12 +94,12 @@ const WEIGHED = 6;
 
 interface Place {
   readonly workspace: Workspace;
-  readonly folder: string;
+  readonly folder?: string;
 }
 
 export async function byWhole(inquiry: Inquiry, reader: LocalReader, place: Place): Promise<Findings> {
   const { corpus, coverage, habits, intent, request } = inquiry;
-  const parts = firstPart(corpus, request.soFar ? await keptShare(place.folder) : 1);
+  const parts = firstPart(corpus, request.soFar && place.folder ? await keptShare(place.folder) : 1);
   if (parts.length === 0) return NOTHING;
   const { discerns } = await trialOf(inquiry);
   const [text, format] = [laidOut(corpus, parts), new ChatFormat(reader.engine.vocabulary, habits)];
@@ -99,11 +113,7 @@ export async function byWhole(inquiry: Inquiry, reader: LocalReader, place: Plac
   );
   const shared = prompt.slice(0, Math.min(commonPrefixLength(one, other) - 1, commonPrefixLength(one, prompt)));
   const newTokens = request.maxNewTokens ?? DEFAULT_NEW_TOKENS[format.thinks ? 'thinking' : 'plain'];
-  const release = await useEntry(
-    place.folder,
-    corpus.documents.map(({ version }) => version),
-  );
-  await hold(inquiry, reader, place, shared, Math.min(contextLength, prompt.length + newTokens)).finally(release);
+  await hold(inquiry, reader, place, shared, Math.min(contextLength, prompt.length + newTokens));
   coverage.add(parts);
 
   const { text: answer, ...reply } = await say(inquiry, conversation, { briefly: intent.kind === 'lookup' });
@@ -127,6 +137,5 @@ export async function byWhole(inquiry: Inquiry, reader: LocalReader, place: Plac
   if (!best) return discerns ? unsupported : NOTHING;
   if (discerns) return { ...reply, claims: [{ text: answer, sources: evidence }] };
   const near = [...evidence, ...evidence.flatMap(({ context }) => sentencesIn(corpus, context))];
-  const checked = attribute(corpus, answer, request.question, near);
-  return isSupported(checked) ? { ...reply, claims: checked } : quoting(inquiry, best);
+  return { claims: supportedStart(attribute(corpus, answer, request.question, near)) ?? quoting(inquiry, best) };
 }

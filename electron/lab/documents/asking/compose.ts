@@ -6,6 +6,7 @@ import { headingAt, pageAt, textOf, type Corpus, type Span } from '../document.t
 import type { Answer, Citation, FileRow } from './answer.ts';
 import { percent } from './coverage.ts';
 import type { Claim, Findings, Inquiry } from './inquiry.ts';
+import { marksOf } from './marks.ts';
 import type { Mode } from './request.ts';
 
 function citationOf(corpus: Corpus, span: Span): Citation {
@@ -52,8 +53,8 @@ export function compose(
     ),
   ];
   const marked = findings.claims.map((claim) => {
-    const marks = places(claim).map((place) => `[${place + 1}]`);
-    return marks.length > 0 ? `${claim.text} ${marks.join('')}` : claim.text;
+    const marks = marksOf(places(claim));
+    return marks ? `${claim.text} ${marks}` : claim.text;
   });
   const rows = findings.rows && [
     ...corpus.documents.map(({ file, name }, index): FileRow => {
@@ -82,5 +83,6 @@ export function compose(
     memory: findings.memory,
     understood: intent.earlier && `${intent.earlier} ${request.question}`,
     cutOff: findings.cutOff ?? false,
+    peakMemoryBytes: 1024 * process.resourceUsage().maxRSS,
   };
 }

@@ -1,5 +1,6 @@
 // What kind of answer a question wants, from its wording. English and Chinese are known; any other is a lookup.
 import { splitRequest } from '../memory/protocol.ts';
+import { withoutMarks } from './marks.ts';
 import type { AskRequest } from './request.ts';
 
 export interface Intent {
@@ -64,9 +65,7 @@ export function intentOf({ question, history }: Pick<AskRequest, 'question' | 'h
   const { problem } = splitRequest(question);
   const last = history.at(-1);
   const earlier =
-    last && LEANS_ON_EARLIER.test(problem)
-      ? `${last.question} ${last.answer.replace(/ ?\[\d+\]/g, '').slice(0, 200)}`
-      : undefined;
+    last && LEANS_ON_EARLIER.test(problem) ? `${last.question} ${withoutMarks(last.answer).slice(0, 200)}` : undefined;
   const bare = problem
     .replace(/\s+/g, ' ')
     .replace(POLITE, '')

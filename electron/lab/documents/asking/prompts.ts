@@ -1,5 +1,6 @@
 // All that the ways of reading say to a model, but for the memory agent.
 import type { Conversation, Message } from '../../chat/messages.ts';
+import { withoutMarks } from './marks.ts';
 import type { Exchange } from './reader.ts';
 import type { AskRequest } from './request.ts';
 
@@ -58,7 +59,7 @@ const earlierTurns = (history: AskRequest['history']): Message[] =>
     .slice(-KEPT_TURNS)
     .flatMap(({ question, answer }): Message[] => [
       user(question),
-      { role: 'assistant', content: answer.replace(/ ?\[\d+\]/g, '').slice(0, 1000) },
+      { role: 'assistant', content: withoutMarks(answer).slice(0, 1000) },
     ]);
 
 const fromText = (question: string, mayDecline: boolean): string =>

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { sum } from '../../../../native/numbers.ts';
 import { namesIn, statOf } from '../../workspace/files.ts';
-import { isLocked, joinLock, type Release } from '../../workspace/lock.ts';
+import { isLocked, joinLock } from '../../workspace/lock.ts';
 import { readRecord, writeRecord } from '../../workspace/records.ts';
 import { documentCacheFolder, type Workspace } from '../../workspace/workspace.ts';
 
@@ -35,12 +35,12 @@ const originFile = (folder: string): string => path.join(folder, 'origin.json');
 const lockOf = (folder: string): string => path.join(folder, 'users');
 
 /** Until it is released, the entry is not cleared away. `versions` are those of the texts that it is made from. */
-export async function useEntry(folder: string, versions: readonly string[]): Promise<Release> {
+export async function useEntry(folder: string, versions: readonly string[]): Promise<AsyncDisposable> {
   await mkdir(folder, { recursive: true });
   const release = await joinLock(lockOf(folder));
   await writeRecord(originFile(folder), { versions });
   await utimes(folder, new Date(), new Date());
-  return release;
+  return { [Symbol.asyncDispose]: release };
 }
 
 async function entriesOf(workspace: Workspace, shelf: Shelf) {

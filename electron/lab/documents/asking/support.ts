@@ -58,3 +58,10 @@ export function attribute(corpus: Corpus, reply: string, question: string, sourc
 }
 
 export const isSupported = (claims: readonly Claim[]): boolean => claims.some(({ sources }) => sources.length > 0);
+
+/** A small model goes on inventing once it has answered. */
+export function supportedStart(claims: readonly Claim[]): Claim[] | undefined {
+  const end = claims.findIndex(({ sources }) => sources.length === 0);
+  const start = end < 0 ? [...claims] : claims.slice(0, end);
+  return start.length > 0 ? start : undefined;
+}

@@ -3,12 +3,12 @@ import { at } from '../../../../native/numbers.ts';
 import { Sampling, type Reply, type ReplyOptions } from '../../chat/language-model.ts';
 import type { Conversation } from '../../chat/messages.ts';
 import { textOf, type Span } from '../document.ts';
-import type { Evidence } from './evidence.ts';
-import { inOrder, NOTHING, type Findings, type Inquiry } from './inquiry.ts';
+import { MOST_CITED, type Evidence } from './evidence.ts';
+import { inOrder, NOTHING, type Claim, type Findings, type Inquiry } from './inquiry.ts';
 import { fromEvidence } from './prompts.ts';
 import { quotationGuard, sourceOf, withTrueQuotations } from './quotations.ts';
 import { headed, plainly, sentencesIn, trialOf } from './relevance.ts';
-import { attribute, isSupported } from './support.ts';
+import { attribute, isSupported, supportedStart } from './support.ts';
 
 /** A step on the way: greedy, without thinking, and kept in the notebook. */
 export async function jot(inquiry: Inquiry, conversation: Conversation, maxNewTokens: number): Promise<string> {
@@ -70,9 +70,9 @@ function merged(spans: readonly Span[]): Span[] {
 }
 
 /** The evidence as it stands, for when the model's reply has nothing to do with it. */
-export const quoting = ({ corpus }: Inquiry, evidence: Span): Findings => ({
-  claims: [{ text: `“${textOf(corpus, evidence).replace(/\s+/g, ' ')}”`, sources: [evidence] }],
-});
+export const quoting = ({ corpus }: Inquiry, evidence: Span): Claim[] => [
+  { text: `“${textOf(corpus, evidence).replace(/\s+/g, ' ')}”`, sources: [evidence] },
+];
 
 /** With no evidence the model is not asked, since it could only invent. */
 export async function answerFrom(inquiry: Inquiry, evidence: readonly Evidence[]): Promise<Findings> {
@@ -80,13 +80,19 @@ export async function answerFrom(inquiry: Inquiry, evidence: readonly Evidence[]
   const [best] = evidence;
   if (!best) return NOTHING;
   const { discerns } = await trialOf(inquiry);
-  const passages = merged(evidence.map(({ context }) => context));
+  // A model that cannot tell passages apart runs them together, so it is shown one.
+  const passages = merged(discerns ? evidence.map(({ context }) => context) : [best.context]);
   coverage.add(passages);
   const shown = passages.map((passage) => (discerns ? headed(corpus, passage) : plainly(corpus, passage)));
   const { text, ...reply } = await say(inquiry, fromEvidence(shown.join('\n\n'), request), { briefly: true });
   const neighbours = passages.flatMap((passage) => sentencesIn(corpus, passage));
-  const claims = attribute(corpus, text, request.question, [...evidence, ...neighbours]);
-  if (isSupported(claims)) return { ...reply, claims };
+  const claims = attribute(corpus, text, request.question, [...(discerns ? evidence : [best]), ...neighbours]);
   // "Yes", or a sum, uses none of the passage's words.
-  return discerns && text ? { ...reply, claims: [{ text, sources: evidence }] } : quoting(inquiry, best);
+  if (discerns && text) return { ...reply, claims: isSupported(claims) ? claims : [{ text, sources: evidence }] };
+  const answer = supportedStart(claims) ?? quoting(inquiry, best);
+  const cited = answer.flatMap(({ sources }) => sources);
+  const isCited = (one: Span): boolean =>
+    cited.some((span) => span.document === one.document && span.start === one.start);
+  const others = evidence.filter((one) => !isCited(one)).slice(0, Math.max(0, MOST_CITED - cited.length));
+  return { claims: others.length > 0 ? [...answer, { text: '\n\nAlso close:', sources: others }] : answer };
 }
