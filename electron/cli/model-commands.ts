@@ -5,7 +5,7 @@ import { printable, table } from './terminal.ts';
 
 const QUANT_HELP = 'f32, f16, bf16, q8_0 (the default), q4_k_m and others';
 
-type Listed = Library['models'][number] | Library['found'][number];
+type Listed = Library['models' | 'embeddingModels' | 'found'][number];
 
 const FITS: Record<Listed['fit'], string> = {
   trains: 'trains',
@@ -24,6 +24,7 @@ const formatParameters = (count: number): string =>
 
 function describeUse(model: Listed): string {
   if ('present' in model && !model.present) return model.base ? 'its base is gone' : 'its file is gone';
+  if ('inUse' in model) return `embeds for search${model.inUse ? '' : '; a larger one is used'}`;
   if (model.whyNotTrainable && model.fit !== 'too-large') return `chat only. ${model.whyNotTrainable}`;
   return FITS[model.fit] + ('base' in model ? `; an adapter of ${model.base}` : '');
 }
@@ -36,7 +37,7 @@ function modelTable(models: readonly Listed[]): string {
   return table([HEADINGS, ...rows.map((row) => row.map(printable))]);
 }
 
-function catalogueTable({ models, recommended }: Library['catalogue']): string {
+function catalogueTable({ models, embedding, recommended }: Library['catalogue']): string {
   const rows = models.map(({ name, downloadBytes, macGigabytes, fit, role, installedAs }) => [
     name,
     installedAs ? 'installed' : formatBytes(downloadBytes),
@@ -44,10 +45,17 @@ function catalogueTable({ models, recommended }: Library['catalogue']): string {
     name === recommended ? `${FITS[fit]}; recommended` : FITS[fit],
     role,
   ]);
-  return table([['NAME', 'DOWNLOAD', 'MAC', 'ON THIS MACHINE', 'ROLE'], ...rows]);
+  const forSearch = embedding.map(({ name, downloadBytes, role, installedAs }) => [
+    name,
+    installedAs ? 'installed' : formatBytes(downloadBytes),
+    '',
+    'embeds for search',
+    role,
+  ]);
+  return table([['NAME', 'DOWNLOAD', 'MAC', 'ON THIS MACHINE', 'ROLE'], ...rows, ...forSearch]);
 }
 
-function describeLibrary({ models, found, catalogue, disk }: Library): string {
+function describeLibrary({ models, found, catalogue, disk }: Omit<Library, 'embeddingModels'>): string {
   const unfinished = disk.unfinished.map(
     ({ name, bytes }) =>
       `${formatBytes(bytes)} of ${name} is downloaded; "whetstone models pull" continues it, and "whetstone models remove" discards it.`,
@@ -103,7 +111,8 @@ export const modelCommands: Commands = (program, session) => {
     .command('list')
     .description("list the workspace's models, those of LM Studio, Ollama and Hugging Face, and the catalogue")
     .action(async () => {
-      const result = await api.models.list();
+      const { embeddingModels, ...library } = await api.models.list();
+      const result = { ...library, models: [...library.models, ...embeddingModels] };
       session.print(result, () => describeLibrary(result));
     });
   examples(list, 'models list --json');

@@ -148,6 +148,16 @@ def answers(folder, adapter, prompts):
     return replies
 
 
+def embeddings(folder, texts):
+    """As sentence-transformers pools them for MiniLM: the mean over the tokens, at length 1."""
+    from transformers import AutoModel
+
+    model, tokenizer = AutoModel.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    with torch.no_grad():
+        means = [model(**tokenizer(text, return_tensors="pt")).last_hidden_state[0].mean(0) for text in texts]
+    return [(mean / mean.norm()).tolist() for mean in means]
+
+
 def adamw(parameters, gradients, rate, decay):
     parameter = torch.nn.Parameter(torch.tensor(parameters))
     optimiser = torch.optim.AdamW([parameter], lr=rate, weight_decay=decay)
@@ -157,5 +167,5 @@ def adamw(parameters, gradients, rate, decay):
     return parameter.tolist()
 
 
-JOBS = {job.__name__: job for job in (gradients, policy_gradients, confident_states, template_tokens, rendered_prompts, logit_error, answers, adamw)}
+JOBS = {job.__name__: job for job in (gradients, policy_gradients, confident_states, template_tokens, rendered_prompts, logit_error, answers, embeddings, adamw)}
 print(json.dumps(JOBS[sys.argv[1]](**json.load(sys.stdin))))

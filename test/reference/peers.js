@@ -87,9 +87,9 @@ export async function ollamaServer(home) {
   return { ...server, command: (words, cwd) => succeed(program, words, { cwd, env: env(server.host) }) };
 }
 
-/** The real model as transformers downloads it. */
-export async function realFolder() {
-  const fetch = `from huggingface_hub import snapshot_download as get; print(get("${REAL_MODEL}", allow_patterns=["*.json", "model.safetensors"], ignore_patterns=["*/*"]))`;
+/** A model as transformers downloads it. */
+export async function realFolder(repository = REAL_MODEL) {
+  const fetch = `from huggingface_hub import snapshot_download as get; print(get("${repository}", allow_patterns=["*.json", "model.safetensors"], ignore_patterns=["*/*"]))`;
   return (await succeed(await python(), ['-c', fetch])).trim();
 }
 

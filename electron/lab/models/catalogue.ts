@@ -19,12 +19,23 @@ const Entry = z.object({
 
 export type CatalogueEntry = z.infer<typeof Entry>;
 
+/** They are listed in order of preference. */
+const EmbeddingEntry = Entry.pick({ name: true, title: true, role: true }).extend({
+  repository: z.string(),
+  downloadBytes: z.number(),
+});
+export type EmbeddingEntry = z.infer<typeof EmbeddingEntry>;
+
 export const CATALOGUE = z
-  .object({ default: z.string(), fallback: z.string(), models: z.array(Entry) })
+  .object({ default: z.string(), fallback: z.string(), models: z.array(Entry), embedding: z.array(EmbeddingEntry) })
   .parse(JSON.parse(readFileSync(installedFile('resources', 'catalogue.json'), 'utf8')));
 
 export const catalogueEntry = (name: string): CatalogueEntry | undefined =>
   CATALOGUE.models.find((entry) => entry.name === name.toLowerCase());
+
+/** By its name or its repository. */
+export const embeddingEntry = (text: string): EmbeddingEntry | undefined =>
+  CATALOGUE.embedding.find(({ name, repository }) => [name, repository.toLowerCase()].includes(text.toLowerCase()));
 
 /** The repository that Python tools would load for a model that came from `repository`. */
 export const originalWeights = (repository: string): string =>

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CATALOGUE, catalogueEntry } from './catalogue.ts';
+import { CATALOGUE, catalogueEntry, embeddingEntry } from './catalogue.ts';
 
 export interface HubFile {
   readonly repository: string;
@@ -38,8 +38,11 @@ export const fileUrl = (file: HubFile): string =>
 export function refusal(repository: string, status: number): Error {
   if (status === 429 || status >= 500)
     return new Error(`The Hub is not serving now (status ${status}); try again later.`);
-  const isFallback = catalogueEntry(CATALOGUE.fallback)?.weights === repository;
-  const offer = isFallback ? '' : `, or use SmolLM2 instead ("whetstone models pull ${CATALOGUE.fallback}")`;
+  const [title, fallback] = embeddingEntry(repository)
+    ? ['MiniLM', CATALOGUE.embedding.at(-1)?.name ?? '']
+    : ['SmolLM2', CATALOGUE.fallback];
+  const isFallback = repository === (embeddingEntry(fallback)?.repository ?? catalogueEntry(fallback)?.weights);
+  const offer = isFallback ? '' : `, or use ${title} instead ("whetstone models pull ${fallback}")`;
   return new Error(
     `The Hub refused ${repository} (status ${status}); check the name, set HF_TOKEN if it is private or gated${offer}.`,
   );

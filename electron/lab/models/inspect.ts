@@ -50,6 +50,7 @@ async function summariseFolder(folder: string): Promise<Summary> {
     parameters: countParameters(layout.tensors),
     bytes: countBytes(stored),
     writesText: true,
+    embeds: false,
     habits: {},
     layout,
   };

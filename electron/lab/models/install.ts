@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { JobContext } from '../jobs/events.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { readFolderConfig } from './convert/hf-config.ts';
+import { expectConvertible } from './convert/hf-config.ts';
 import { ggufStem } from './found/candidate.ts';
 import { findByPath } from './found/found.ts';
 import { inspectModel, stampOf } from './inspect.ts';
@@ -16,7 +16,7 @@ export { pullModel } from './pull.ts';
 export async function importModel(workspace: Workspace, from: string, wanted: string | undefined, context: JobContext) {
   const file = path.resolve(from);
   const isFolder = (await stat(file)).isDirectory();
-  if (isFolder) await readFolderConfig(file);
+  if (isFolder) await expectConvertible(file);
   const own = isFolder ? undefined : (await inspectModel(workspace, file)).quant;
   const quant = wanted && wanted.toLowerCase() !== own ? parseQuantisation(wanted) : (own ?? DEFAULT_QUANTISATION);
   // Other programs name their files and folders by hashes.

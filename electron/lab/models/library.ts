@@ -7,7 +7,7 @@ import type { JobContext } from '../jobs/events.ts';
 import { statOf } from '../workspace/files.ts';
 import { modelsFolder, runsFolder, type Workspace } from '../workspace/workspace.ts';
 import { isAdapter } from './adapters.ts';
-import { CATALOGUE, originalWeights } from './catalogue.ts';
+import { CATALOGUE, originalWeights, type EmbeddingEntry } from './catalogue.ts';
 import { findByName, findElsewhere, type Found } from './found/found.ts';
 import { importAdapter } from './import-adapter.ts';
 import { inspectModel } from './inspect.ts';
@@ -18,7 +18,7 @@ import { offersFor, type Offer } from './offers.ts';
 import { isFrom } from './pull.ts';
 import { DEFAULT_QUANTISATION } from './quantisations.ts';
 import { bytesUnder, stagedDownloads, type UnfinishedDownload } from './staging.ts';
-import { listModels, type StoredModel } from './store.ts';
+import { embeddingModelOf, listModels, type StoredModel } from './store.ts';
 
 export type { Fit };
 
@@ -38,7 +38,10 @@ export interface FoundModel {
 }
 
 export interface Library {
+  /** Those that write text. */
   readonly models: (StoredModel & { readonly fit: Fit })[];
+  /** Search uses the one that is `inUse`. */
+  readonly embeddingModels: (StoredModel & { readonly fit: Fit; readonly inUse: boolean })[];
   readonly found: FoundModel[];
   readonly catalogue: {
     readonly default: string;
@@ -46,6 +49,7 @@ export interface Library {
     /** The Qwen for a first fine-tune on this machine. */
     readonly recommended: string;
     readonly models: (Offer & { readonly installedAs?: string })[];
+    readonly embedding: (EmbeddingEntry & { readonly installedAs?: string })[];
   };
   readonly memoryBytes: number;
   readonly disk: {
@@ -75,12 +79,17 @@ function describeFound({ name, owner, path: file, summary }: Found, machine: Mac
 }
 
 function describeCatalogue(models: readonly StoredModel[], machine: Machine): Library['catalogue'] {
-  const installedAs = ({ weights }: Offer): string | undefined => {
+  const installedAs = (weights: string): string | undefined => {
     const copies = models.filter(({ present, source }) => present && isFrom([weights], originalWeights(source)));
     return (copies.find(({ quant }) => quant === DEFAULT_QUANTISATION) ?? copies[0])?.name;
   };
   const { recommended, models: offers } = offersFor(machine);
-  return { ...CATALOGUE, recommended, models: offers.map((offer) => ({ ...offer, installedAs: installedAs(offer) })) };
+  return {
+    ...CATALOGUE,
+    recommended,
+    models: offers.map((offer) => ({ ...offer, installedAs: installedAs(offer.weights) })),
+    embedding: CATALOGUE.embedding.map((entry) => ({ ...entry, installedAs: installedAs(entry.repository) })),
+  };
 }
 
 async function describeDisk(workspace: Workspace): Promise<Library['disk']> {
@@ -97,8 +106,12 @@ async function describeDisk(workspace: Workspace): Promise<Library['disk']> {
 
 export async function describeLibrary(workspace: Workspace, machine = thisMachine()): Promise<Library> {
   const models = await describeStored(workspace, machine);
+  const used = await embeddingModelOf(workspace);
   return {
-    models,
+    models: models.filter(({ embeds }) => !embeds),
+    embeddingModels: models
+      .filter(({ embeds }) => embeds)
+      .map((model) => ({ ...model, inUse: model.name === used?.name })),
     found: (await findElsewhere(workspace)).map((found) => describeFound(found, machine)),
     catalogue: describeCatalogue(models, machine),
     memoryBytes: machine.memoryBytes,

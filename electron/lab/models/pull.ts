@@ -7,8 +7,9 @@ import { UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { listed } from '../wording.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { CATALOGUE, catalogueEntry } from './catalogue.ts';
-import { readFolderConfig } from './convert/hf-config.ts';
+import { CATALOGUE, catalogueEntry, embeddingEntry } from './catalogue.ts';
+import { POOLING_FILE } from './convert/bert.ts';
+import { expectConvertible } from './convert/hf-config.ts';
 import { download, localName } from './download.ts';
 import { findElsewhere } from './found/found.ts';
 import { isRepositoryName, listRepository, type HubFile } from './hub.ts';
@@ -18,7 +19,7 @@ import { DEFAULT_QUANTISATION, parseQuantisation, QUANTISATIONS } from './quanti
 import { withStaging } from './staging.ts';
 
 const SETTINGS_FILES =
-  /^(config|generation_config|tokenizer|tokenizer_config|chat_template|model\.safetensors\.index)\.(json|jinja)$/;
+  /^(config|generation_config|tokenizer|tokenizer_config|chat_template|modules|config_sentence_transformers|model\.safetensors\.index)\.(json|jinja)$/;
 const WEIGHT_FILES = /^model(-\d+-of-\d+)?\.safetensors$/;
 
 interface Order {
@@ -75,8 +76,12 @@ async function downloadAndConvert(files: readonly HubFile[], staging: string, or
   const [settings, weights] = [named(SETTINGS_FILES), named(WEIGHT_FILES)];
   // The settings come first, so that a model that cannot be converted costs no large download.
   await download(settings, staging, context);
-  await readFolderConfig(staging, at(files, 0).repository).catch(async (error: unknown) => {
+  const pooling = files.filter((file) => file.path === POOLING_FILE);
+  const poolingFolder = path.join(staging, path.dirname(POOLING_FILE));
+  if (pooling.length > 0) await download(pooling, poolingFolder, context);
+  await expectConvertible(staging, at(files, 0).repository).catch(async (error: unknown) => {
     for (const file of settings) await rm(path.join(staging, localName(file)));
+    await rm(poolingFolder, { recursive: true, force: true });
     throw error;
   });
   await download(weights, staging, context, (sum(weights.map(({ size }) => size)) * bits) / 16);
@@ -109,7 +114,8 @@ export function parseHubName(text: string): { repositories: string[]; quant?: st
   const [, name = '', quant] = /^([^:]+)(?::(\w+))?$/.exec(withoutHubAddress(text)) ?? [];
   const entry = catalogueEntry(name);
   if (entry) return { repositories: entry.gguf ? [entry.gguf, entry.weights] : [entry.weights], quant };
-  return isRepositoryName(name) ? { repositories: [name], quant } : undefined;
+  const repository = embeddingEntry(name)?.repository ?? name;
+  return isRepositoryName(repository) ? { repositories: [repository], quant } : undefined;
 }
 
 export const withoutHubAddress = (text: string): string => text.replace(/^https:\/\/(huggingface|hf)\.co\//, '');
@@ -118,7 +124,7 @@ export const withoutHubAddress = (text: string): string => text.replace(/^https:
 export async function pullModel(workspace: Workspace, text: string, wanted: string | undefined, context: JobContext) {
   const parsed = parseHubName(text);
   if (!parsed) {
-    const names = CATALOGUE.models.map(({ name }) => name);
+    const names = [...CATALOGUE.models, ...CATALOGUE.embedding].map(({ name }) => name);
     throw new UsageError(`"${text}" is not a model to download; give owner/repository or one of ${listed(names, 20)}.`);
   }
   const { repositories } = parsed;

@@ -10,7 +10,9 @@ import { baseFileOf, fingerprint, openRun, runExists } from '../training/run-sto
 import { statOf } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { asGguf, isAdapter, namedBase } from './adapters.ts';
-import { CATALOGUE, originalWeights } from './catalogue.ts';
+import { CATALOGUE, embeddingEntry, originalWeights } from './catalogue.ts';
+import { isEmbeddingFolder } from './convert/bert.ts';
+import { onlyEmbeds } from './embedding.ts';
 import { findByName, type Found } from './found/found.ts';
 import { inspectModel } from './inspect.ts';
 import { importModel } from './install.ts';
@@ -34,7 +36,9 @@ export interface ResolvedModel {
 type Base = Pick<StoredModel, 'name' | 'path' | 'source'>;
 
 async function plain(workspace: Workspace, { name, path: file, source }: Base): Promise<ResolvedModel> {
-  return { name, file, source, habits: (await inspectModel(workspace, file)).habits };
+  const { habits, embeds } = await inspectModel(workspace, file);
+  if (embeds) throw onlyEmbeds(name);
+  return { name, file, source, habits };
 }
 
 async function runCheckpoint(workspace: Workspace, text: string) {
@@ -126,6 +130,7 @@ async function resolveLocal(workspace: Workspace, text: string, context: JobCont
   if (onDisk && (await isAdapter(workspace, text))) {
     return withAdapter(workspace, await resolveBaseOf(workspace, text, context), { adapter: text }, context);
   }
+  if (onDisk ? await isEmbeddingFolder(text) : embeddingEntry(text)) throw onlyEmbeds(text);
   if (onDisk) return plain(workspace, await importModel(workspace, text, undefined, context));
   const found = await findByName(workspace, text);
   return found && ofFound(workspace, found, context);

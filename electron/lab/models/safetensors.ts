@@ -18,8 +18,9 @@ const Entry = z.object({ dtype: z.string(), shape: z.array(size), data_offsets: 
 function parseHeader(bytes: Uint8Array) {
   try {
     const all = z.record(z.string(), z.unknown()).parse(JSON.parse(Buffer.from(bytes).toString()));
+    // Older BERT files list their positions, which are no weights.
     return Object.entries(all).flatMap(([name, entry]) =>
-      name === '__metadata__' ? [] : [{ name, ...Entry.parse(entry) }],
+      name === '__metadata__' || name.endsWith('embeddings.position_ids') ? [] : [{ name, ...Entry.parse(entry) }],
     );
   } catch {
     return undefined;

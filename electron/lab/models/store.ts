@@ -20,6 +20,8 @@ const ModelRecord = z.object({
   parameters: z.number(),
   bytes: z.number(),
   whyNotTrainable: z.string().optional(),
+  /** An embedding model. */
+  embeds: z.boolean().optional(),
   /** What the file changes, when it is an adapter. The type, architecture and parameters above are then this model's. */
   adapts: z.object({ name: z.string(), path: z.string(), source: z.string(), fingerprint: z.string() }).optional(),
 });
@@ -72,6 +74,12 @@ export async function findModel(workspace: Workspace, name: string): Promise<Sto
   return (await listModels(workspace)).find((model) => model.name === name.toLowerCase());
 }
 
+/** The one that search uses: of several, the largest. */
+export async function embeddingModelOf(workspace: Workspace): Promise<StoredModel | undefined> {
+  const models = (await listModels(workspace)).filter(({ embeds, present }) => embeds && present);
+  return models.sort((a, b) => b.parameters - a.parameters)[0];
+}
+
 /** A name that is safe in a path and in a MODEL. */
 export const safeName = (wish: string): string =>
   wish
@@ -104,7 +112,7 @@ export async function registerModel(
   name: string,
   file: string,
   { adapts, ...origin }: Origin,
-  { quant, architecture, parameters, bytes, whyNotTrainable }: Summary,
+  { quant, architecture, parameters, bytes, whyNotTrainable, embeds }: Summary,
 ) {
   await writeRecord(recordFile(workspace, name), {
     name,
@@ -115,6 +123,7 @@ export async function registerModel(
     parameters,
     bytes,
     whyNotTrainable,
+    embeds: embeds || undefined,
     adapts: adapts && { ...adapts, path: toStoredPath(workspace, adapts.path) },
   } satisfies z.infer<typeof ModelRecord>);
   return readModel(workspace, name);

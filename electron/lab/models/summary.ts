@@ -4,6 +4,7 @@ import type { Weights } from '../../../native/ggml/gguf-reader.ts';
 import { architectureOf, isTrainable, readConfig } from '../../../native/model/config.ts';
 import { Habits, readHabits } from '../chat/habits.ts';
 import { describeFailure } from '../errors.ts';
+import { POOLING } from './embedding.ts';
 import { countParameters, Dimensions, Layout } from './layout.ts';
 
 /** What there is to know about a model without loading it. */
@@ -14,6 +15,8 @@ export const Summary = z.object({
   bytes: z.number(),
   /** False for projectors, embedding models, image models and the like. */
   writesText: z.boolean(),
+  /** An embedding model, which serves search and nothing else. */
+  embeds: z.boolean(),
   habits: Habits,
   whyNotTrainable: z.string().optional(),
   /** Only of a model that can be trained. */
@@ -42,16 +45,21 @@ export function summarise(weights: Weights, bytes: number): Summary {
   const { metadata } = weights;
   const architecture = architectureOf(weights);
   const tensors = [...weights.tensors.values()].map(({ name, type, shape }) => ({ name, type, shape }));
-  const obstacle = whyNotTrainable(weights);
+  const pooling = Number(metadata[`${architecture}.pooling_type`]);
+  const embeds = Object.values(POOLING).includes(pooling);
+  if (!embeds && (pooling > 0 || metadata[`${architecture}.attention.causal`] === false))
+    throw new Error(
+      `${weights.label} is a reranker or a bare encoder; choose an instruct model or an embedding model.`,
+    );
+  const obstacle = embeds ? 'It is an embedding model.' : whyNotTrainable(weights);
   const fileType: string | undefined = GGMLFileQuantizationType[Number(metadata['general.file_type'])];
-  const embeds =
-    metadata[`${architecture}.attention.causal`] === false || Number(metadata[`${architecture}.pooling_type`]) > 0;
   return {
     architecture,
     quant: fileType?.toLowerCase() ?? 'other',
     parameters: countParameters(tensors),
     bytes,
     writesText: 'tokenizer.ggml.model' in metadata && !embeds,
+    embeds,
     habits: readHabits(metadata),
     whyNotTrainable: obstacle,
     layout: obstacle ? undefined : { dimensions: Dimensions.parse(readConfig(weights)), tensors },

@@ -6,11 +6,14 @@ import { formatBytes } from '../../wording.ts';
 import type { ExtractedText } from '../document.ts';
 import { extensionOf, MAX_TEXT_BYTES, whyUnsupported } from './formats.ts';
 
-const PICTURE = /^(?:\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|BM.{4}\0{4})/s;
+const PICTURE = /^(?:\x89PNG|\xff\xd8\xff)/;
 
 const REFUSED_STARTS: readonly (readonly [RegExp, string])[] = [
   [/^\{\\rtf/, 'is rich text (RTF); save it as DOCX or plain text'],
-  [/^.{4}ftyp(?:hei|mif1|avif)/s, 'is a HEIC or AVIF picture; export it as JPEG or PNG'],
+  [
+    /^(?:.{4}ftyp(?:hei|mif1|avif)|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|BM.{4}\0{4})/s,
+    'is a kind of picture that is not read; export it as PNG, JPEG or PDF',
+  ],
   [/^.{60}BOOKMOBI/s, 'is a Kindle book; get it as EPUB or PDF'],
   [/^bplist00.*WebMainResource/s, 'is a Safari web archive; save the page as HTML or PDF'],
   [
@@ -28,7 +31,12 @@ function notText(file: string): string {
   );
 }
 
-async function readByContent(file: string, encoding: string | undefined, context: JobContext): Promise<ExtractedText> {
+async function readByContent(
+  file: string,
+  encoding: string | undefined,
+  context: JobContext,
+  keepIn?: string,
+): Promise<ExtractedText> {
   const refusal = (reason: string): Error => new Error(`${file} ${reason}.`);
   const [extension, header] = [extensionOf(file), await readBytes(file, 0, 1024)];
   const start = header.toString('latin1');
@@ -37,8 +45,8 @@ async function readByContent(file: string, encoding: string | undefined, context
     throw refusal('only points to a document in Google Drive; download that as DOCX, XLSX or PDF');
   // A PDF may have something before its mark, but source code may also speak of one.
   if (/^(\xef\xbb\xbf)?\s*%PDF-\d/.test(start) || (extension === 'pdf' && start.includes('%PDF-')))
-    return (await import('./pdf/read-pdf.ts')).readPdf(file, context);
-  if (PICTURE.test(start)) return (await import('./ocr/read-picture.ts')).readPicture(file, context);
+    return (await import('./pdf/read-pdf.ts')).readPdf(file, context, keepIn);
+  if (PICTURE.test(start)) return (await import('./ocr/read-picture.ts')).readPicture(file, context, keepIn);
   if (start.startsWith('PK\x03\x04')) return (await import('./containers.ts')).readZip(file, context);
   if (start.startsWith('\xd0\xcf\x11\xe0'))
     throw refusal(await (await import('./containers.ts')).compoundRefusal(file, header));
@@ -51,13 +59,14 @@ async function readByContent(file: string, encoding: string | undefined, context
   });
 }
 
-/** Throws one sentence for a file that gives nothing at all. */
+/** Throws one sentence for a file that gives nothing at all. Pages that took OCR are kept in `keepIn`. */
 export async function extractText(
   file: string,
   encoding: string | undefined,
   context: JobContext,
+  keepIn?: string,
 ): Promise<ExtractedText> {
-  const read = await readByContent(file, encoding, context);
+  const read = await readByContent(file, encoding, context, keepIn);
   if (/\S/.test(read.text) || read.unread.length > 0) return read;
   throw new Error(`${file} holds no text; if its words are in pictures or made by scripts, print it to PDF.`);
 }

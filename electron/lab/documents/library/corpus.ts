@@ -70,12 +70,27 @@ async function contentsOf(
   if (text === undefined) {
     if (chosen.length === 0) throw new UsageError('There is nothing to read; give files, folders or a library.');
     for (const file of chosen) await stat(file);
-    return readSources(workspace, { sources: chosen, excluded: [] }, { encoding }, context);
+    return readSources(workspace, { sources: chosen, excluded: [] }, { encoding, retry: true }, context);
   }
   const library = await openLibrary(workspace, text);
   const outside = chosen.find((file) => !holds(library, file));
   if (outside) throw new Error(`${outside} is not in ${quoted(library.name)}; add it, or ask without the library.`);
   return readSources(workspace, library, { encoding, only: chosen.length > 0 ? chosen : undefined }, context);
+}
+
+export function refOf({ files, skipped }: Contents): CorpusRef {
+  const documents = files.flatMap(({ file, name, version, tokens }) =>
+    version ? { file, name, version, tokens } : [],
+  );
+  const unreadFiles = [
+    ...files.flatMap(({ file, failure, bytes }) => (failure ? { file, reason: failure, bytes } : [])),
+    ...skipped.map(({ file, reason, bytes }) => ({ file, reason, bytes })),
+  ];
+  if (documents.reduce((sum, { tokens }) => sum + tokens, 0) > MAX_CORPUS_TOKENS)
+    throw new Error(
+      `These files hold over ${MAX_CORPUS_TOKENS / 1e6} million tokens; limit the question to some of them.`,
+    );
+  return { documents, unreadFiles };
 }
 
 /** Reads what is new or changed. It throws if there is no text at all. */
@@ -84,14 +99,7 @@ export async function locateCorpus(
   request: CorpusRequest,
   context: JobContext,
 ): Promise<CorpusRef> {
-  const { files, skipped } = await contentsOf(workspace, request, context);
-  const documents = files.flatMap(({ file, name, version, tokens }) =>
-    version ? { file, name, version, tokens } : [],
-  );
-  const unreadFiles = [
-    ...files.flatMap(({ file, failure, bytes }) => (failure ? { file, reason: failure, bytes } : [])),
-    ...skipped.map(({ file, reason, bytes }) => ({ file, reason, bytes })),
-  ];
+  const { documents, unreadFiles } = refOf(await contentsOf(workspace, request, context));
   if (documents.length === 0) {
     const [first, second] = unreadFiles;
     if (!first)
@@ -100,10 +108,6 @@ export async function locateCorpus(
       );
     throw new Error(second ? `None of the ${unreadFiles.length} files could be read. ${first.reason}` : first.reason);
   }
-  if (documents.reduce((sum, { tokens }) => sum + tokens, 0) > MAX_CORPUS_TOKENS)
-    throw new Error(
-      `These files hold over ${MAX_CORPUS_TOKENS / 1e6} million tokens; limit the question to some of them.`,
-    );
   return { documents, unreadFiles };
 }
 

@@ -1,5 +1,6 @@
 // What came of reading each file as it then was, so that an unchanged one is not even opened. It also says which kept
 // texts are still wanted.
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
@@ -55,7 +56,7 @@ export async function changeLedger(workspace: Workspace, change: (entries: Entry
   }
 }
 
-/** The entries worth keeping. The latest of a file in a library always is. */
+/** The entries worth keeping. The latest of a file that is still in a library always is. */
 export function pruned(entries: readonly Entry[], isInLibrary: (file: string) => boolean): Entry[] {
   const versionsOfFile = new Map<string, Set<string | undefined>>();
   return entries
@@ -64,8 +65,8 @@ export function pruned(entries: readonly Entry[], isInLibrary: (file: string) =>
       const newer = versionsOfFile.get(entry.file) ?? new Set();
       if (newer.has(entry.outcome.version)) return false;
       versionsOfFile.set(entry.file, newer.add(entry.outcome.version));
-      if (newer.size === 1 && isInLibrary(entry.file)) return true;
-      return newer.size <= 1 + EARLIER_VERSIONS_KEPT && Date.now() - entry.used < KEPT_UNUSED;
+      if (Date.now() - entry.used < KEPT_UNUSED) return newer.size <= 1 + EARLIER_VERSIONS_KEPT;
+      return newer.size === 1 && isInLibrary(entry.file) && existsSync(entry.file);
     });
 }
 

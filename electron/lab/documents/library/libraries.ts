@@ -6,7 +6,7 @@ import { quoted } from '../../wording.ts';
 import { acquireLock } from '../../workspace/lock.ts';
 import { librariesFolder, type Workspace } from '../../workspace/workspace.ts';
 import { readSources, type Contents } from './corpus.ts';
-import { changeLedger } from './ledger.ts';
+import { changeLedger, removeOrphans } from './ledger.ts';
 import { findLibrary, holds, isSameName, libraryFile, LibraryName, libraryTest, listLibraries } from './store.ts';
 import { newLibraryId, openLibrary, saveLibrary, type LibrarySummary } from './store.ts';
 import { isWithin } from './walk.ts';
@@ -33,6 +33,7 @@ async function alone<T>(workspace: Workspace, change: () => Promise<T>): Promise
 async function forgetDropped(workspace: Workspace, before: LibrarySummary): Promise<void> {
   const isInLibrary = await libraryTest(workspace);
   await changeLedger(workspace, (entries) => entries.filter(({ file }) => !holds(before, file) || isInLibrary(file)));
+  await removeOrphans(workspace);
 }
 
 async function applyChange(

@@ -11,11 +11,10 @@ export const outcomeOf = (version: string, { text, pages, unread, scanned }: Ext
   scanned,
 });
 
+export const NOTHING: Outcome = { pages: 0, tokens: 0, unread: [], scanned: [] };
+
 /** The reason is shown beside the file, so its name will do for its path. */
 export const failed = (file: string, reason: string): Outcome => ({
-  pages: 0,
-  tokens: 0,
-  unread: [],
-  scanned: [],
+  ...NOTHING,
   failure: reason.split(file).join(path.basename(file)),
 });

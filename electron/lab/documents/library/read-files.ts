@@ -8,7 +8,7 @@ import { statOf } from '../../workspace/files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { MAX_DOCUMENT_BYTES, READER_VERSION } from '../extract/formats.ts';
 import { changeLedger, DAY, keyOf, pruned, readLedger, removeOrphans, type Entry, type Outcome } from './ledger.ts';
-import { failed, outcomeOf } from './outcome.ts';
+import { failed, NOTHING, outcomeOf } from './outcome.ts';
 import { libraryTest } from './store.ts';
 import { keptText, textFile, versionOf } from './text-cache.ts';
 import { inTheCloud, type FoundFile } from './walk.ts';
@@ -22,7 +22,6 @@ export interface ReadOptions {
   readonly encoding?: string;
   /** Tries again those that failed, though they have not changed. */
   readonly retry?: boolean;
-  readonly patience?: number;
 }
 
 export type ReadFile = FoundFile & { readonly outcome: Outcome };
@@ -39,12 +38,13 @@ async function readOne(
   found: FoundFile,
   options: ReadOptions,
   context: JobContext,
+  onStop: (version: string) => void,
 ) {
-  const [{ file, stats }, { encoding, patience = PATIENCE }] = [found, options];
+  const [{ file, stats }, { encoding }] = [found, options];
   if (stats.size > MAX_DOCUMENT_BYTES)
     return failed(file, `${file} is over the limit of ${formatBytes(MAX_DOCUMENT_BYTES)}; split it.`);
   const silence = new AbortController();
-  const watchdog = setTimeout(() => silence.abort(), patience);
+  const watchdog = setTimeout(() => silence.abort(), PATIENCE);
   const stop = (): void => silence.abort();
   context.signal.addEventListener('abort', stop);
   let version: string | undefined;
@@ -63,12 +63,13 @@ async function readOne(
     );
     return outcome.failure && mayBeInTheCloud(found) ? failed(file, inTheCloud(file)) : outcome;
   } catch (error) {
+    if (version && context.signal.aborted) onStop(version);
     context.signal.throwIfAborted();
     if (error instanceof UsageError || error instanceof FinalError) throw error;
     if (!version) return failed(file, mayBeInTheCloud(found) ? inTheCloud(file) : describeFailure(error));
     await worker.close();
     const fault = silence.signal.aborted
-      ? `kept its reader busy for ${formatDuration(patience / 1000)}`
+      ? `kept its reader busy for ${formatDuration(PATIENCE / 1000)}`
       : 'crashed its reader';
     return failed(file, `${file} ${fault}; open it in its own program and save it again, or split it.`);
   } finally {
@@ -102,7 +103,10 @@ export async function readFiles(
           done: read.length,
           total: files.length,
         });
-        const outcome = await readOne(workspace, worker, found, options, context);
+        // The pages that a stopped read has recognised are then kept, and deleted, like a text.
+        const onStop = (version: string): void =>
+          void news.push({ file, stamp: '', used, outcome: { ...NOTHING, version } });
+        const outcome = await readOne(workspace, worker, found, options, context, onStop);
         entry = { file, stamp: Math.abs(used - stats.mtimeMs) < CLOCK_TICK ? '' : stamp, used, outcome };
         news.push(entry);
       }

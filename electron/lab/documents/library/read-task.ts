@@ -1,11 +1,11 @@
-import path from 'node:path';
+import { rm } from 'node:fs/promises';
 import { describeFailure, FinalError, UsageError } from '../../errors.ts';
 import type { JobContext } from '../../jobs/events.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { extractText } from '../extract/extract.ts';
 import type { Outcome } from './ledger.ts';
 import { failed, outcomeOf } from './outcome.ts';
-import { keepText, versionOf } from './text-cache.ts';
+import { keepText, versionFolder, versionOf } from './text-cache.ts';
 
 interface ReadRequest {
   readonly workspace: Workspace;
@@ -21,9 +21,11 @@ export async function readDocument(
 ): Promise<Outcome> {
   let text;
   try {
-    text = await extractText(file, encoding, context);
-    if ((await versionOf(file, encoding, context.signal)) !== version)
-      return failed(file, `${path.basename(file)} changed while it was being read; ask again once it is saved.`);
+    text = await extractText(file, encoding, context, versionFolder(workspace, version));
+    if ((await versionOf(file, encoding, context.signal)) !== version) {
+      await rm(versionFolder(workspace, version), { recursive: true, force: true });
+      return failed(file, `${file} changed while it was being read; ask again once it is saved.`);
+    }
   } catch (error) {
     if (error instanceof UsageError || context.signal.aborted) throw error;
     return failed(file, describeFailure(error));

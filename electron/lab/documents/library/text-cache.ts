@@ -7,7 +7,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../json.ts';
 import { unlessMissing } from '../../errors.ts';
-import { writeAtomically } from '../../workspace/files.ts';
+import { statOf, writeAtomically, type Content } from '../../workspace/files.ts';
 import { documentCacheFolder, type Workspace } from '../../workspace/workspace.ts';
 import { ExtractedText } from '../document.ts';
 import { extensionOf, READER_VERSION } from '../extract/formats.ts';
@@ -36,3 +36,9 @@ export async function keptText(workspace: Workspace, version: string): Promise<E
 
 export const keepText = (workspace: Workspace, version: string, text: ExtractedText): Promise<void> =>
   writeAtomically(textFile(workspace, version), JSON.stringify(text));
+
+/** Keeps what was made of a kept text. One that is only in memory, or was deleted meanwhile, leaves nothing on disk. */
+export async function keepBeside(workspace: Workspace, version: string, name: string, content: Content): Promise<void> {
+  if (await statOf(textFile(workspace, version)))
+    await unlessMissing(writeAtomically(path.join(versionFolder(workspace, version), name), content), undefined);
+}

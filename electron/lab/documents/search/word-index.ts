@@ -4,15 +4,15 @@ import path from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { z } from 'zod';
 import { at } from '../../../../native/numbers.ts';
-import { statOf, writeAtomically } from '../../workspace/files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { ExtractedText, Range, SourceDocument } from '../document.ts';
-import { textFile, versionFolder } from '../library/text-cache.ts';
+import { keepBeside, versionFolder } from '../library/text-cache.ts';
 import { estimateTokens, passagesOf } from '../passages.ts';
 import { termReader } from './terms.ts';
 
 /** Raise it when passages or terms change. */
-const INDEX_FILE = 'words-1.bin';
+export const INDEX_VERSION = 1;
+const INDEX_FILE = `words-${INDEX_VERSION}.bin`;
 const PASSAGE_TOKENS = 120;
 /** A shorter section, such as a title above its first subtitle, joins the next. */
 const SHORTEST_SECTION = 20;
@@ -84,7 +84,6 @@ export function postingsOf({ terms, offsets, postings }: WordIndex, term: string
   return place < 0 ? new Uint32Array() : postings.subarray(offsets[place], offsets[place + 1]);
 }
 
-/** Kept beside its text. A text that is only in memory leaves nothing on disk. */
 export async function indexOf(
   workspace: Workspace,
   document: SourceDocument,
@@ -96,6 +95,6 @@ export async function indexOf(
     .catch(() => undefined);
   if (kept) return kept;
   const index = build();
-  if (await statOf(textFile(workspace, document.version))) await writeAtomically(file, serialize(index));
+  await keepBeside(workspace, document.version, INDEX_FILE, serialize(index));
   return index;
 }

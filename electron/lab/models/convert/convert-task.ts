@@ -12,6 +12,7 @@ import { readRecord } from '../../workspace/records.ts';
 import type { Quantisation } from '../quantisations.ts';
 import { readFolderTensors } from '../safetensors.ts';
 import { readModelFile } from '../store.ts';
+import { isEmbeddingFolder, readBertFolder } from './bert.ts';
 import { readFolderConfig } from './hf-config.ts';
 import { HABITS_FILE, hfName, inOrderOf } from './hf-names.ts';
 import { readTokenizerMetadata } from './hf-tokenizer.ts';
@@ -45,21 +46,21 @@ async function readFolder(folder: string) {
   const unknown = [...unused.keys()].find((name) => !name.endsWith('.inv_freq'));
   if (unknown)
     throw new Error(`${folder} has a tensor, ${unknown}, that a plain ${config.architecture} lacks; use a GGUF of it.`);
-  return { config, tensors };
+  const metadata = {
+    ...configMetadata(config),
+    ...(await readTokenizerMetadata(folder, config.vocabulary)),
+    ...habitsMetadata(await unlessMissing(readRecord(path.join(folder, HABITS_FILE), Habits), {})),
+  };
+  return { metadata, tensors };
 }
 
 async function convertFolder(runtime: Runtime, { from, to, name, quant }: Conversion, context: JobContext) {
-  const { config, tensors } = await readFolder(from);
-  const metadata = {
-    ...configMetadata(config),
-    'general.type': 'model',
-    'general.name': name,
-    ...(await readTokenizerMetadata(from, config.vocabulary)),
-    ...habitsMetadata(await unlessMissing(readRecord(path.join(from, HABITS_FILE), Habits), {})),
-  };
+  const embeds = await isEmbeddingFolder(from);
+  const { metadata: own, tensors } = await (embeds ? readBertFolder : readFolder)(from);
+  const metadata = { ...own, 'general.type': 'model', 'general.name': name };
   const content = { metadata, tensors, label: from, activity: 'Converting to GGUF', plainMatrices: true };
   await writeModel(runtime, content, { to, quant }, context);
-  readConfig(await readModelFile(to));
+  if (!embeds) readConfig(await readModelFile(to));
 }
 
 export async function convertModel(conversion: Conversion, context: JobContext): Promise<void> {

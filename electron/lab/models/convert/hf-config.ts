@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { ARCHITECTURES, isTrainable, type ModelConfig } from '../../../../native/model/config.ts';
 import { statOf } from '../../workspace/files.ts';
 import { readJson } from '../../workspace/records.ts';
+import { isEmbeddingFolder, readBertSettings } from './bert.ts';
 
 const count = z.number().int().positive();
 
@@ -78,4 +79,9 @@ export async function readFolderConfig(folder: string, label = folder) {
   };
   const frequencyFactors = scaling === 'llama3' ? llama3Factors(config, rope) : undefined;
   return { config, tiedHead: settings.tie_word_embeddings, frequencyFactors };
+}
+
+/** Refuses a folder that cannot be converted, by its settings alone. */
+export async function expectConvertible(folder: string, label = folder): Promise<void> {
+  await ((await isEmbeddingFolder(folder)) ? readBertSettings : readFolderConfig)(folder, label);
 }

@@ -16,6 +16,8 @@ import { hfName } from './hf-names.ts';
 import { bytesAs, plainType } from './sizes.ts';
 
 const QUANTISER_BUFFER_BYTES = 2 ** 29;
+/** BERT's, which llama.cpp takes only in F32. */
+const ADDED_AS_THEY_ARE = /^(position_embd|token_types)\./;
 
 export interface ModelContent {
   readonly metadata: GgufMetadata;
@@ -89,7 +91,11 @@ export async function writeModel(runtime: Runtime, content: ModelContent, output
   const { label, plainMatrices } = content;
   const typeOf = (wanted: TensorType, tensor: TensorSource): TensorType => {
     if (!plainMatrices && tensor.type === 'f32') return 'f32';
-    return tensor.shape.length === 1 ? 'f32' : rowLength(tensor) % blockLength(wanted) === 0 ? wanted : 'f16';
+    return tensor.shape.length === 1 || ADDED_AS_THEY_ARE.test(tensor.name)
+      ? 'f32'
+      : rowLength(tensor) % blockLength(wanted) === 0
+        ? wanted
+        : 'f16';
   };
   const inType = (wanted: TensorType): ModelContent => ({
     ...content,
