@@ -3,6 +3,9 @@ import { Archive, relationsOf } from '../../archive.ts';
 import { readBytes } from '../../datasets/text-stream.ts';
 import type { JobContext } from '../../jobs/events.ts';
 import type { ExtractedText } from '../document.ts';
+import { readDocx } from './docx/read-docx.ts';
+import { CONTAINER, readEpub } from './epub.ts';
+import { readXlsx } from './tables.ts';
 
 const DOCUMENT = {
   noun: 'a document',
@@ -23,10 +26,9 @@ export async function readZip(file: string, context: JobContext): Promise<Extrac
   const other = OTHER_ARCHIVES.find(([part]) => archive.has(part));
   if (other) throw new Error(`${file} ${other[1]}.`);
   const main = (await relationsOf(archive, '')).find(({ kind }) => kind === 'officeDocument')?.part;
-  if (main && /workbook[^/]*$/i.test(main)) return await (await import('./tables.ts')).readXlsx(file);
+  if (main && /workbook[^/]*$/i.test(main)) return await readXlsx(file);
   const document = main ?? 'word/document.xml';
-  if (main || archive.has(document)) return await (await import('./docx/read-docx.ts')).readDocx(archive, document);
-  const { CONTAINER, readEpub } = await import('./epub.ts');
+  if (main || archive.has(document)) return await readDocx(archive, document);
   if (archive.has(CONTAINER)) return await readEpub(archive, context);
   throw new Error(`${file} is a zip archive, not a document; unpack it first.`);
 }

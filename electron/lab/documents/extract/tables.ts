@@ -4,6 +4,8 @@ import { csvRows, findDialect, SEPARATOR_LINE } from '../../datasets/csv-rows.ts
 import { asText, firstOf } from '../../datasets/raw-rows.ts';
 import { filledCount, findHeader, TABLE_SAMPLE_ROWS, type Cells, type Header } from '../../datasets/table.ts';
 import type { TextFile } from '../../datasets/text-stream.ts';
+import { readMerges, sheetCells } from '../../datasets/xlsx/sheet-cells.ts';
+import { openWorkbookArchive, readWorkbook } from '../../datasets/xlsx/workbook.ts';
 import { quoted } from '../../wording.ts';
 import type { ExtractedText } from '../document.ts';
 import { joinBlocks, lengthGuard, oneLine, rowText, type Block } from './blocks.ts';
@@ -75,8 +77,6 @@ async function* withGaps(rows: AsyncIterable<Cells>): AsyncGenerator<Cells> {
 }
 
 export async function readXlsx(file: string): Promise<ExtractedText> {
-  const { openWorkbookArchive, readWorkbook } = await import('../../datasets/xlsx/workbook.ts');
-  const { readMerges, sheetCells } = await import('../../datasets/xlsx/sheet-cells.ts');
   using archive = await openWorkbookArchive(file);
   const workbook = await readWorkbook(archive);
   const visible = workbook.sheets.filter(({ isHidden }) => !isHidden);
