@@ -22,7 +22,7 @@ function gapsIn({ text }: SourceDocument, read: readonly Range[]): Range[] {
 
 /** A share as people read it. It is 100% only for all, and 0% only for nothing. */
 export function percent(share: number): string {
-  if (share === 0 || share >= 0.01) return `${Math.floor(100 * share)}%`;
+  if (share === 0 || share >= 0.01) return `${Math.min(Math.round(100 * share), share < 1 ? 99 : 100)}%`;
   return `${Number((100 * share).toPrecision(1)).toLocaleString('en', { maximumFractionDigits: 10 })}%`;
 }
 

@@ -6,7 +6,7 @@ import { queryTerms } from '../search/terms.ts';
 import { percent } from './coverage.ts';
 import { NOTHING, type Claim, type Findings, type Inquiry } from './inquiry.ts';
 import { extraction } from './prompts.ts';
-import { plainly } from './relevance.ts';
+import { plainly, trialOf } from './relevance.ts';
 import { watch } from './watch.ts';
 import { jot } from './writing.ts';
 
@@ -16,7 +16,10 @@ const RECORD_TOKENS = 24;
 async function recordOf(inquiry: Inquiry, evidence: Span): Promise<Claim> {
   const { corpus, intent } = inquiry;
   const sentence = plainly(corpus, evidence);
-  if (intent.kind === 'files') return { text: sentence, sources: [evidence] };
+  // A small model often picks the wrong words, and items that it named alike would be counted as one.
+  const isListed = (intent.kind === 'list' || intent.kind === 'count') && !inquiry.request.perFile;
+  if (intent.kind === 'files' || (isListed && !(await trialOf(inquiry)).discerns))
+    return { text: sentence, sources: [evidence] };
   const words = (await jot(inquiry, extraction(sentence, intent.probe), RECORD_TOKENS)).replace(/[.。]$/, '');
   const start = sentence.toLowerCase().indexOf(words.toLowerCase());
   const asked = new Set(queryTerms(intent.probe));
@@ -81,7 +84,8 @@ export async function listFrom(inquiry: Inquiry, evidence: readonly Span[]): Pro
   // Two payments of one amount are two payments.
   const isTotal = inquiry.intent.kind === 'total';
   const items = isTotal ? records : withoutRepeats(records);
-  const heading = `${isTotal ? totalOf(items) : `${items.length} found`}${withinRead(inquiry)}:`;
+  const doubt = (await trialOf(inquiry)).discerns ? '' : ', perhaps with near misses';
+  const heading = `${isTotal ? totalOf(items) : `${items.length} found`}${withinRead(inquiry)}${doubt}:`;
   const lines = items.map(({ text, sources }) => ({ text: `\n- ${text}`, sources }));
   return { claims: [{ text: heading, sources: [] }, ...lines], items };
 }
