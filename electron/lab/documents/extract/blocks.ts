@@ -1,4 +1,5 @@
 // What the readers of formatted documents make of them, and how that becomes one text.
+import { stripVTControlCharacters } from 'node:util';
 import { ArchiveError } from '../../archive.ts';
 import { shortened } from '../../datasets/raw-rows.ts';
 import { formatBytes } from '../../wording.ts';
@@ -21,6 +22,9 @@ export interface Block {
 
 export const plainText = (text: string): ExtractedText => ({ text, pages: [], headings: [], unread: [], scanned: [] });
 
+/** Without a terminal's colour codes, and with accents in one form, so that a typed quotation can match. */
+export const tidied = (text: string): string => stripVTControlCharacters(text).replaceAll('\0', '').normalize();
+
 export const oneLine = (text: string): string => text.replace(/[^\S\f]+/g, ' ').replace(/^ | $/g, '');
 
 export const titleOf = (text: string): string => shortened(text.replace(/\s+/g, ' ').trim(), LONGEST_TITLE);
@@ -29,6 +33,9 @@ export const hasText = (text: string): boolean => /\S/.test(text);
 
 /** Keeps 10² from becoming 102, and 1999³ from becoming 19993. */
 export const raised = (text: string): string => (/^[-−]?\d/.test(text) ? `^${text}` : text);
+
+/** Words that are crossed out must not read as if they stood. */
+export const struck = (text: string): string => text.replace(/\S(?:.*\S)?/s, '~~$&~~');
 
 /** Merged cells and column names are repeated, so a small file can ask for much text. Call this with each piece made. */
 export function lengthGuard(file: string): (text: string) => string {
@@ -55,12 +62,13 @@ export function joinBlocks(blocks: Iterable<Block>, { paged = false } = {}): Ext
   let previous: Block | undefined;
   for (const block of blocks) {
     let begun = false;
-    block.text.split(NEW_PAGE).forEach((part, index) => {
+    const own = tidied(block.text);
+    own.split(NEW_PAGE).forEach((part, index) => {
       if (index > 0 && paged) pagesOwed++;
       if (!(begun || hasText(part))) return;
       if (!begun && previous) text += block.line && block.line === previous.line ? '\n' : '\n\n';
       if (!begun && block.level)
-        headings.push({ start: text.length, level: block.level, title: titleOf(block.text.replaceAll(NEW_PAGE, '')) });
+        headings.push({ start: text.length, level: block.level, title: titleOf(own.replaceAll(NEW_PAGE, '')) });
       if (part) for (; pagesOwed > 0; pagesOwed--) pages.push(text.length);
       text += part;
       [begun, previous] = [true, block];

@@ -2,7 +2,7 @@
 import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
 import { Parser } from 'htmlparser2';
 import type { Attributes } from '../../archive.ts';
-import { hasText, oneLine, raised, type Block } from './blocks.ts';
+import { hasText, oneLine, raised, struck, type Block } from './blocks.ts';
 import { gridBlocks, spanOf, type GridCell } from './grid.ts';
 import { numeral } from './numerals.ts';
 
@@ -41,6 +41,7 @@ interface Setting {
   readonly blocks: Block[];
   readonly hidden?: boolean;
   readonly preformatted?: boolean;
+  readonly crossedOut?: boolean;
   readonly level?: number;
   readonly inItem?: boolean;
   readonly list?: { next: number; readonly step: number; readonly kind?: string; readonly depth: number };
@@ -77,10 +78,10 @@ class Page {
   }
 
   ontext(text: string): void {
-    const { hidden, preformatted } = this.#setting;
+    const { hidden, preformatted, crossedOut } = this.#setting;
     if (hidden) return;
     const shown = text.replace(/[\u00AD\f]/g, '').replace(preformatted ? /\r\n?/g : /\s+/g, preformatted ? '\n' : ' ');
-    this.#text += this.#raising ? raised(shown) : shown;
+    this.#text += crossedOut ? struck(shown) : this.#raising ? raised(shown) : shown;
     this.#raising = false;
   }
 
@@ -109,6 +110,7 @@ class Page {
     if (name === 'br') this.#text += '\n';
     else if (name === 'img' && attributes.alt) this.ontext(` ${attributes.alt} `);
     else if (name === 'sup') this.#raising = true;
+    else if (name === 's' || name === 'strike') return { crossedOut: true };
     else if (APART.has(name)) this.ontext(' ');
     else if (name === 'title')
       return this.title || this.blocks.length > 0 ? { hidden: true } : { endsBlock: true, blocks: (this.title = []) };

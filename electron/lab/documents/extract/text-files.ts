@@ -3,7 +3,7 @@ import path from 'node:path';
 import { NotTextError, readBytes, TextFile } from '../../datasets/text-stream.ts';
 import type { JobContext } from '../../jobs/events.ts';
 import type { ExtractedText } from '../document.ts';
-import { joinBlocks, lengthGuard, plainText, titleOf } from './blocks.ts';
+import { joinBlocks, lengthGuard, plainText, tidied, titleOf } from './blocks.ts';
 import { extensionOf } from './formats.ts';
 
 const HTML_NAMES = /^(html?|xhtml|shtml)$/;
@@ -20,7 +20,7 @@ const looksBinary = (start: string): boolean =>
 async function wholeText(source: TextFile): Promise<string> {
   let text = '';
   for await (const piece of source.pieces()) text += piece;
-  return text.replace(/\r{1,2}\n|\r/g, '\n').replaceAll('\0', '');
+  return tidied(text.replace(/\r{1,2}\n|\r/g, '\n'));
 }
 
 async function readMarkdown(markdown: string): Promise<ExtractedText> {

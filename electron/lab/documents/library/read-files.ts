@@ -1,7 +1,6 @@
 // Brings the kept texts up to date with their files. Readers run in a worker, so one that crashes or hangs costs one file.
-import path from 'node:path';
 import { describeFailure, FinalError, UsageError } from '../../errors.ts';
-import type { JobContext } from '../../jobs/events.ts';
+import { progressReporter, type JobContext } from '../../jobs/events.ts';
 import { JobWorker } from '../../jobs/job-worker.ts';
 import { formatBytes, formatDuration } from '../../wording.ts';
 import { statOf } from '../../workspace/files.ts';
@@ -88,6 +87,7 @@ export async function readFiles(
   const stands = async (found: FoundFile, { version }: Outcome): Promise<boolean> =>
     version ? !!(await statOf(textFile(workspace, version))) : !options.retry && !mayBeInTheCloud(found);
   const [read, news]: [ReadFile[], Entry[]] = [[], []];
+  const progress = progressReporter(context, 'Reading files', files.length);
   await using worker = new JobWorker();
   try {
     for (const found of files) {
@@ -97,12 +97,7 @@ export async function readFiles(
       if (entry && (await stands(found, entry.outcome))) {
         if (used - entry.used > DAY) news.push({ ...entry, used });
       } else {
-        context.report({
-          kind: 'progress',
-          label: `Reading ${path.basename(file)}`,
-          done: read.length,
-          total: files.length,
-        });
+        if (files.length > 1) progress(read.length);
         // The pages that a stopped read has recognised are then kept, and deleted, like a text.
         const onStop = (version: string): void =>
           void news.push({ file, stamp: '', used, outcome: { ...NOTHING, version } });

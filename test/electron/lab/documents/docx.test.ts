@@ -174,6 +174,21 @@ test("a table's rows carry its bold header, and a merged cell stands in each", a
   ]);
 });
 
+test("a header may be bold by the table's style, if the table uses that", async () => {
+  const styles = style('Grid', '<w:tblStylePr w:type="firstRow"><w:rPr><w:b/></w:rPr></w:tblStylePr>');
+  const looking = (look) =>
+    table([cell('Site'), cell('Fee')], [cell('York'), cell('5')]).replace(
+      '<w:tr>',
+      `<w:tblPr><w:tblStyle w:val="Grid"/><w:tblLook w:val="${look}"/></w:tblPr>$&`,
+    );
+  expect(await linesOf(['04A0', '0480'].map(looking), { styles })).toEqual([
+    'Site | Fee',
+    'Site: York | Fee: 5',
+    'Site | Fee',
+    'York | 5',
+  ]);
+});
+
 test('a text box is read once, a field by its result, and hidden text not at all', async () => {
   const box = `<w:txbxContent>${paragraph('Draft')}</w:txbxContent>`;
   const field = (type) => `<w:r><w:fldChar w:fldCharType="${type}"/></w:r>`;
@@ -195,6 +210,11 @@ test('powers, fractions and symbols keep their meaning', async () => {
     '<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>';
   const content = `${run('10')}${run('3', '<w:vertAlign w:val="superscript"/>')}<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>${half}`;
   expect(await linesOf(paragraph(content))).toEqual(['10^3≥1/2']);
+});
+
+test('words that are crossed out are marked so', async () => {
+  expect(await linesOf(paragraph(run('30 ', '<w:strike/>') + run('45 days')))).toEqual(['~~30~~ 45 days']);
+  expect((await read('a.html', '<p><s>30</s> 45 days')).text).toBe('~~30~~ 45 days');
 });
 
 test('pages turn where Word recorded it, once for each break', async () => {

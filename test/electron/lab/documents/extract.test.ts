@@ -43,6 +43,10 @@ describe('text', () => {
     expect(unread[0].reason).toMatch(/line 2.*--encoding/);
   });
 
+  test('accents come in one form, and colour codes not at all', async () => {
+    for (const name of ['a.log', 'a.html']) expect(await textOf(name, '\x1b[32mcafe\u0301\x1b[0m')).toBe('caf\u00E9');
+  });
+
   test('source code stays as it is, whatever it speaks of', async () => {
     const code = '<html>\n\t<?php echo "%PDF-1.4"; ?>\n# not a heading\n';
     expect(await read('page.php', code)).toMatchObject({ text: code, headings: [] });

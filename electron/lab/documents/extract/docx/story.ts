@@ -1,9 +1,9 @@
 // Paragraphs and tables as Word shows them with all tracked changes accepted.
-import { hasText, NEW_PAGE, raised, type Block } from '../blocks.ts';
+import { hasText, NEW_PAGE, raised, struck, type Block } from '../blocks.ts';
 import { gridBlocks, spanOf, type GridCell } from '../grid.ts';
 import type { Numbering } from './numbering.ts';
 import { equationText, formFieldText, symbolText } from './signs.ts';
-import { headingLevel, inherited, type Styles } from './styles.ts';
+import { boldensFirstRow, headingLevel, inherited, type Styles } from './styles.ts';
 import { childAt, isOn, numberAt, valueAt, type XmlNode } from './xml-tree.ts';
 
 const UNSEEN = new Set(['del', 'moveFrom', 'pPr', 'rPr', 'sdtPr', 'sdtEndPr', 'rt', 'sectPr']);
@@ -69,12 +69,15 @@ export class Story {
   #table(table: XmlNode): Block[] {
     this.#tables++;
     const rows = within(table, 'tr').filter((row) => !childAt(row, 'trPr', 'del'));
+    const hasStyledHeader = boldensFirstRow(table, this.surroundings.styles);
     const grid = rows.map((row, index) => {
       const cells = within(row, 'tc').map((cell): GridCell => {
         const [merge, plainBefore] = [childAt(cell, 'tcPr', 'vMerge'), this.#plainRuns];
         const blocks = this.blocksOf(cell);
         // Few mark their header row as one, and most make it bold.
-        const isHeader = isOn(childAt(row, 'trPr', 'tblHeader')) || (index === 0 && this.#plainRuns === plainBefore);
+        const isHeader =
+          isOn(childAt(row, 'trPr', 'tblHeader')) ||
+          (index === 0 && (hasStyledHeader || this.#plainRuns === plainBefore));
         const continues = !!merge && merge.attributes.val !== 'restart';
         return { blocks, columns: spanOf(valueAt(cell, 'tcPr', 'gridSpan')), rows: 1, continues, isHeader };
       });
@@ -100,6 +103,7 @@ export class Story {
     const text = this.#inline(run, paragraph);
     if (!hasText(text)) return text;
     if (!isOn(inherited(layers, 'rPr', 'b'))) this.#plainRuns++;
+    if (['strike', 'dstrike'].some((name) => isOn(inherited(layers, 'rPr', name)))) return struck(text);
     const wasRaised = this.#raised;
     this.#raised = valueAt(inherited(layers, 'rPr', 'vertAlign')) === 'superscript';
     return this.#raised && !wasRaised ? raised(text) : text;

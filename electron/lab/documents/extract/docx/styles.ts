@@ -1,4 +1,4 @@
-import { childAt, childrenOf, numberAt, valueAt, type XmlNode } from './xml-tree.ts';
+import { childAt, childrenOf, isOn, numberAt, valueAt, type XmlNode } from './xml-tree.ts';
 
 const LONGEST_CHAIN = 32;
 /** The outline level of body text. */
@@ -49,4 +49,23 @@ export function headingLevel(layers: readonly XmlNode[]): number | undefined {
     if (named) return Number(named[1] ?? 1);
   }
   return undefined;
+}
+
+/** In a table's look: its style's formats for the first row apply. */
+const FIRST_ROW = 0x20;
+
+export function boldensFirstRow(table: XmlNode, styles: Styles): boolean {
+  const { firstRow, val = '' } = childAt(table, 'tblPr', 'tblLook')?.attributes ?? {};
+  const applies = firstRow === undefined ? (parseInt(val, 16) & FIRST_ROW) > 0 : /^(1|true|on)$/.test(firstRow);
+  const formats = styles.chain(valueAt(table, 'tblPr', 'tblStyle')).flatMap((style) => childrenOf(style, 'tblStylePr'));
+  return (
+    applies &&
+    isOn(
+      inherited(
+        formats.filter(({ attributes }) => attributes.type === 'firstRow'),
+        'rPr',
+        'b',
+      ),
+    )
+  );
 }
