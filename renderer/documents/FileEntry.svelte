@@ -54,7 +54,7 @@
     background: var(--accent-wash);
   }
 
-  input {
+  li > input {
     flex: none;
     margin-top: 3px;
   }

@@ -51,9 +51,13 @@
     <input type="search" aria-label="Filter the files" placeholder="Filter by name" bind:value={filter} />
   {/if}
   {#if troubled.length > 0 && files.length >= FILTER_FROM}
-    <label class="row small bad">
-      <input type="checkbox" bind:checked={onlyTroubled} />Only the {count(troubled.length)} with unread text
-    </label>
+    <p class="small">
+      <span class="bad">{counted(troubled.length, 'file')} with unread text.</span>
+      <button class="link" onclick={() => (onlyTroubled = !onlyTroubled)}>{onlyTroubled ? 'Show all' : 'Show'}</button>
+    </p>
+  {/if}
+  {#if details?.skipped.length}
+    <Unread title="{counted(details.skipped.length, 'file')} of a kind without text" parts={details.skipped} />
   {/if}
   {#if files.length > 0}
     <p class="row small quiet">
@@ -64,9 +68,11 @@
         indeterminate={ticks > 0 && ticks < tickable.length}
         bind:checked={() => ticks > 0 && ticks === tickable.length, tickAll}
       />
-      {shown.length < files.length
-        ? `${count(shown.length)} of ${counted(files.length, 'file')}`
-        : `${counted(files.length, 'file')} · ${tokens(readable.reduce((sum, one) => sum + one.tokens, 0))}`}
+      <span>
+        {shown.length < files.length
+          ? `${count(shown.length)} of ${counted(files.length, 'file')}`
+          : `${counted(files.length, 'file')} · ${tokens(readable.reduce((sum, one) => sum + one.tokens, 0))}`}
+      </span>
     </p>
   {/if}
 </div>
@@ -79,15 +85,11 @@
       </ul>
     {/snippet}
   </Paged>
-  {#if details?.skipped.length}
-    <div class="tools">
-      <Unread title="{counted(details.skipped.length, 'file')} without text" parts={details.skipped} />
-    </div>
-  {/if}
 </div>
 
 <style>
   .tools {
+    gap: 8px;
     padding: 0 8px 6px;
   }
 </style>

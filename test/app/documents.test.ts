@@ -75,12 +75,12 @@ test('a dropped folder becomes a library, and a file that cannot be read is name
   await user.see(/^62 files · .* tokens/);
   await user.see('Ask “Leases”');
   await user.see('No model to read with yet');
-  await page.getByText('1 file without text').click();
+  await page.getByText('1 file of a kind without text').click();
   await user.see('call.mp3 is sound or video');
-  await page.getByLabel('Only the 1 with unread text').check();
+  await user.press('Show');
   expect(await files().innerText()).toMatch(/^broken.docx\s+broken.docx .{20}/);
   await user.look('documents-troubled');
-  await page.getByLabel('Only the 1 with unread text').uncheck();
+  await user.press('Show all');
   expect(await files().getByRole('listitem').count()).toBe(50);
 });
 

@@ -1,11 +1,9 @@
 // From the first launch to a tuned model in another program, on a real model from the Hub.
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
 import { llamaServer } from '../reference/peers.js';
 import { ROOT, whetstoneIn } from '../support/command.js';
-import { scratchFile, scratchFolder } from '../support/scratch.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { launch, PATIENCE } from './driver.ts';
 
 const whetstone = whetstoneIn(scratchFolder());
@@ -14,7 +12,7 @@ const { app, page, press, see, look, expectStatus, expectMoreSteps } = user;
 afterAll(() => app.close());
 
 /** From Debian's package debian-history. */
-const DEBIAN_HISTORY = '/usr/share/doc/debian-history/docs/project-history.en.pdf.gz';
+const DEBIAN_HISTORY = '/usr/share/doc/debian-history/docs/project-history.en.pdf';
 const exported = path.join(scratchFolder(), 'tickets.gguf');
 
 test('a spreadsheet is understood, a model is downloaded, and the cost is known before the start', async () => {
@@ -63,7 +61,7 @@ test('the result page shows that the model is better, and it is exported', async
 test('a PDF is dropped in and asked, and its citation opens the passage, highlighted on its page', async () => {
   await page.reload();
   await user.menu('documents');
-  await user.drop(scratchFile('history.pdf', gunzipSync(readFileSync(DEBIAN_HISTORY))));
+  await user.drop(DEBIAN_HISTORY);
   await see(/^\d+ pages/);
   await press('Read: Auto');
   await page.getByRole('radio', { name: /^Search/ }).check();
