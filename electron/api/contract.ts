@@ -107,7 +107,7 @@ export const contract = {
     create: oc.input(NewLibrary).output(type<LibrarySummary>()),
     update: oc.input(LibraryChange).output(type<LibrarySummary>()),
     delete: oc.input(OneLibrary).output(type<LibrarySummary>()),
-    refresh: oc.input(OneLibrary).output(job<LibraryDetails>()),
+    refresh: oc.input(OneLibrary.extend({ retry: z.boolean().optional() })).output(job<LibraryDetails>()),
     ready: oc.input(ReadyRequest).output(job<Readiness>()),
   },
   documents: {

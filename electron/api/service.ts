@@ -90,7 +90,7 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
         return deleteLibrary(workspace, input.library);
       }),
       refresh: api.libraries.refresh.handler(({ input, signal }) =>
-        streamJob(signal, (job) => refreshLibrary(workspace, input.library, job)),
+        streamJob(signal, (job) => refreshLibrary(workspace, input.library, job, input.retry)),
       ),
       ready: api.libraries.ready.handler(({ input, signal }) =>
         streamJob(signal, (job) => makeReady(workspace, input, job)),

@@ -26,6 +26,7 @@
     {:else}
       <p class="clipped" title={file}>{name}</p>
       <p class="small bad verbatim">{plainly(failure ?? '')}</p>
+      <button class="link small" disabled={library.scan.running} onclick={() => library.refresh()}>Read again</button>
     {/if}
     {#if unread.length > 0}
       <Unread warns title="{counted(unread.length, pages > 0 ? 'page' : 'part')} unread" parts={unread} />

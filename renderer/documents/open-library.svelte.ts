@@ -25,6 +25,7 @@ export class OpenLibrary {
   /** What the user has typed but not sent. */
   draft = $state('');
   viewed = $state.raw<Viewed>();
+  #mayHaveChanged = false;
 
   readonly readable = $derived(this.details?.files.filter(({ version }) => version) ?? []);
   /** What a question is limited to. None stands for all. */
@@ -38,21 +39,26 @@ export class OpenLibrary {
     });
   }
 
-  /** Reads what is new or changed. */
-  async refresh(): Promise<void> {
-    this.details =
-      (await this.scan.run('Looking for changes', (call) => api.libraries.refresh({ library: this.id }, call))) ??
-      this.details;
+  /** Reads what is new or changed. With `retry`, also what failed before, which can take as long again. */
+  async refresh({ retry = true } = {}): Promise<void> {
+    this.#mayHaveChanged = false;
+    const request = { library: this.id, retry };
+    const details = await this.scan.run('Looking for changes', (call) => api.libraries.refresh(request, call));
+    if (!details) return;
+    this.details = details;
+    await this.#lookAgain();
   }
 
+  /** A look that is under way may be past the file that changed, so another follows it. */
   lookForChanges(): void {
-    if (!this.scan.running) void this.refresh();
+    this.#mayHaveChanged = true;
+    if (!this.scan.running) void this.#lookAgain();
   }
 
   async change(change: { add?: string[]; remove?: string[] }): Promise<void> {
     if (this.viewed && change.remove?.includes(this.viewed.file)) this.viewed = undefined;
     await lab.attempt(() => api.libraries.update({ library: this.id, ...change }));
-    await this.refresh();
+    await this.refresh({ retry: change.add !== undefined });
   }
 
   listThreads(): Promise<void> {
@@ -89,6 +95,10 @@ export class OpenLibrary {
     const { file, name, version } = citation;
     this.viewed = { file, name, version, citation };
     this.lookForChanges();
+  }
+
+  async #lookAgain(): Promise<void> {
+    if (this.#mayHaveChanged) await this.refresh({ retry: false });
   }
 
   #threadOf(thread: string): OpenThread {

@@ -89,10 +89,15 @@ export const deleteLibrary = (workspace: Workspace, text: string): Promise<Libra
     return library;
   });
 
-/** Reads what is new or changed, and what failed before. */
-export async function refreshLibrary(workspace: Workspace, text: string, context: JobContext): Promise<LibraryDetails> {
+/** Reads what is new or changed, and with `retry` what failed before. */
+export async function refreshLibrary(
+  workspace: Workspace,
+  text: string,
+  context: JobContext,
+  retry = true,
+): Promise<LibraryDetails> {
   const library = await openLibrary(workspace, text);
-  const contents = await readSources(workspace, library, { retry: true }, context);
+  const contents = await readSources(workspace, library, { retry }, context);
   const read = contents.files.filter(({ version }) => version);
   const size = { files: read.length, tokens: read.reduce((sum, { tokens }) => sum + tokens, 0) };
   await alone(workspace, async () => {
