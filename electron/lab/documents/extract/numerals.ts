@@ -83,7 +83,7 @@ const KINDS = new Map(
     russianUpper: repeating(RUSSIAN.toUpperCase()),
     chicago: repeating('*†‡§'),
     ordinal: (count) =>
-      count + ((Math.floor(count / 10) % 10 === 1 ? undefined : ['th', 'st', 'nd', 'rd'][count % 10]) ?? 'th'),
+      String(count) + ((Math.floor(count / 10) % 10 === 1 ? undefined : ['th', 'st', 'nd', 'rd'][count % 10]) ?? 'th'),
     cardinalText: (count) => capitalised(inWords(count)),
     ordinalText: (count) =>
       capitalised(

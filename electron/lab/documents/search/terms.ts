@@ -33,7 +33,7 @@ function pairsOf(run: string): string[] {
   const characters = run.match(/.\p{M}*/gu) ?? [];
   return characters.flatMap((character, index) => [
     ...(characters.length === 1 || /\p{sc=Han}/u.test(character) ? [character] : []),
-    ...(index > 0 ? [characters[index - 1] + character] : []),
+    ...(index > 0 ? [`${characters[index - 1]}${character}`] : []),
   ]);
 }
 
