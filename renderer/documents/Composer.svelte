@@ -49,7 +49,7 @@
   }
 </script>
 
-{#if readable.length > 0}
+{#if readable.length > 0 || thread.busy}
   <div class="stack composer">
     {#if choices.model}
       {#if showsModes}<ModePicker {plan} hasQuestion={question !== ''} />{/if}
@@ -73,7 +73,7 @@
         {#if chosen.length > 0}
           <strong>Only {count(chosen.length)} of {counted(readable.length, 'file')}.</strong>
           <button class="link" onclick={() => library.ticked.clear()}>Ask all</button>
-        {:else}
+        {:else if readable.length > 0}
           {readable.length > 1 ? `All ${count(readable.length)} files.` : `${readable[0]?.name}.`}
         {/if}
         {#if planner.error}
