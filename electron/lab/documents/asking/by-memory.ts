@@ -2,7 +2,7 @@ import type { LanguageModel } from '../../chat/language-model.ts';
 import { textOf, type Span } from '../document.ts';
 import { answerFromMemory, readSections, sectionsOf, UNREAD, UNTRAINED_SIZES } from '../memory/agent.ts';
 import type { Findings, Inquiry } from './inquiry.ts';
-import { sentencesIn } from './relevance.ts';
+import { sentencesIn } from './sentences.ts';
 import { attribute, isSupported } from './support.ts';
 import { watch } from './watch.ts';
 import { jot, streamed } from './writing.ts';

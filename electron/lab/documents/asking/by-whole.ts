@@ -15,7 +15,8 @@ import { readingWork } from './profile.ts';
 import { fromWhole, NOT_STATED } from './prompts.ts';
 import type { LocalReader } from './reader.ts';
 import { makeRoom, quotaOf, useEntry } from './reading-cache.ts';
-import { sentencesIn, trialOf, weigh } from './relevance.ts';
+import { trialOf, weigh } from './relevance.ts';
+import { sentencesIn } from './sentences.ts';
 import { bestEvidence } from './select.ts';
 import { attribute, isSupported, sharedWith, supportedStart } from './support.ts';
 import { watch } from './watch.ts';
@@ -30,7 +31,8 @@ function firstPart({ documents }: Corpus, share: number): Span[] {
   return documents.flatMap(({ text }, document) => {
     const limit = Math.min(left, text.length);
     left -= limit;
-    const end = limit < text.length ? sentencesOf(text, { start: 0, end: limit }).at(-2)?.end : limit;
+    const ending = { start: Math.max(0, limit - 2000), end: limit };
+    const end = limit < text.length ? sentencesOf(text, ending).at(-2)?.end : limit;
     return end ? { document, start: 0, end } : [];
   });
 }

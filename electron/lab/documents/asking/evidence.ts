@@ -11,8 +11,18 @@ export interface Evidence extends Span {
   readonly context: Span;
 }
 
+/** Sentences on other subjects seldom explain as much. */
+export const TELLING = 0.2;
+
 /** The least that a sentence must explain: to be checked by a model that discerns, or to count without a check. */
-export const floorFor = ({ discerns }: Trial): number => (discerns ? 0.1 : 0.2);
+export const floorFor = ({ discerns }: Trial): number => (discerns ? TELLING / 2 : TELLING);
+
+/** In nats: that of a question of about ten words. */
+const USUAL_SURPRISE = 60;
+
+/** No one sentence explains much of a long question, so its further words count for less. */
+export const shareExplained = (unaided: number, aided: number): number =>
+  (unaided - aided) / Math.sqrt(unaided * Math.min(unaided, USUAL_SURPRISE));
 
 export const MOST_CITED = 5;
 

@@ -6,7 +6,8 @@ import { queryTerms } from '../search/terms.ts';
 import { percent } from './coverage.ts';
 import { NOTHING, type Claim, type Findings, type Inquiry } from './inquiry.ts';
 import { extraction } from './prompts.ts';
-import { plainly, trialOf } from './relevance.ts';
+import { trialOf } from './relevance.ts';
+import { plainly } from './sentences.ts';
 import { watch } from './watch.ts';
 import { jot } from './writing.ts';
 

@@ -1,12 +1,12 @@
 // The model's two ways to weigh a text against a question. Neither has it write anything.
 import { at, ranges, sum } from '../../../../native/numbers.ts';
-import { headingAt, textOf, type Corpus, type Span } from '../document.ts';
-import { sentencesOf } from '../passages.ts';
-import type { Evidence } from './evidence.ts';
+import { textOf, type Span } from '../document.ts';
+import { shareExplained, type Evidence } from './evidence.ts';
 import type { Inquiry } from './inquiry.ts';
 import type { Trial } from './profile.ts';
 import { questionAbout, refusalOf } from './prompts.ts';
 import type { Exchange } from './reader.ts';
+import { plainly } from './sentences.ts';
 import { sharedWith } from './support.ts';
 
 /** Sentences between two entries in the notebook. */
@@ -19,32 +19,6 @@ export async function surprises({ notebook, reader, signal }: Inquiry, all: read
     results.push(...(await notebook.recall(all.slice(start, start + length), (some) => reader.surprise(some, signal))));
   }
   return results;
-}
-
-/** Under its file's name and its heading. */
-export function headed(corpus: Corpus, span: Span): string {
-  const document = at(corpus.documents, span.document);
-  const heading = headingAt(document, span.start)?.slice(0, 200);
-  return `${document.name}${heading ? `: ${heading}` : ''}\n${textOf(corpus, span)}`;
-}
-
-/** On one line, and without the number of its clause or verse, so that the same words are weighed once. */
-export const plainly = (corpus: Corpus, span: Span): string =>
-  textOf(corpus, span)
-    .replace(/^(?:[-*•#]+|\d+(?:\.\d+)*[.)]?|\(\w{1,3}\))\s+(?=\p{Lu})/u, '')
-    .replace(/\s+/g, ' ');
-
-/** Each with the sentence before it and the one after. */
-export function sentencesIn(corpus: Corpus, passage: Span): Omit<Evidence, 'explains'>[] {
-  const { document } = passage;
-  const { text } = at(corpus.documents, document);
-  const own = sentencesOf(text, passage);
-  const before = sentencesOf(text, { start: Math.max(0, passage.start - 600), end: passage.start }).at(-1);
-  const [after] = sentencesOf(text, { start: passage.end, end: Math.min(text.length, passage.end + 600) });
-  return own.map((range, index) => {
-    const [first, last] = [own[index - 1] ?? before ?? range, own[index + 1] ?? after ?? range];
-    return { document, ...range, context: { document, start: first.start, end: last.end } };
-  });
 }
 
 export const exchangeFor = ({ corpus, intent }: Inquiry, sentence: Span): Exchange =>
@@ -61,7 +35,8 @@ export async function weigh(inquiry: Inquiry, sentences: readonly Omit<Evidence,
   const onTopic = intent.earlier === undefined ? () => 0 : sharedWith(intent.earlier);
   return sentences.map((sentence, index) => ({
     ...sentence,
-    explains: (1 - at(aided, index) / unaided) * (1 + EARLIER_WEIGHT * onTopic(textOf(corpus, sentence.context))),
+    explains:
+      shareExplained(unaided, at(aided, index)) * (1 + EARLIER_WEIGHT * onTopic(textOf(corpus, sentence.context))),
   }));
 }
 

@@ -3,7 +3,8 @@ import { at } from '../../../../native/numbers.ts';
 import { textOf, type Corpus } from '../document.ts';
 import { bestUnbeaten, floorFor, MOST_CITED, nearBest, passMark, type Evidence } from './evidence.ts';
 import { inOrder, type Inquiry } from './inquiry.ts';
-import { check, plainly, trialOf } from './relevance.ts';
+import { check, trialOf } from './relevance.ts';
+import { plainly } from './sentences.ts';
 import { watch } from './watch.ts';
 
 /** With those of its neighbours that stand in the same paragraph. */

@@ -6,7 +6,7 @@ import { NOTHING, type Claim, type Findings, type Inquiry } from './inquiry.ts';
 import { SUMMARY } from './plan.ts';
 import { summaryOf } from './prompts.ts';
 import { withTrueQuotations } from './quotations.ts';
-import { headed, plainly, sentencesIn } from './relevance.ts';
+import { headed, plainly, sentencesIn } from './sentences.ts';
 import { attribute, isSupported } from './support.ts';
 import { watch } from './watch.ts';
 import { jot, say, sourceIn } from './writing.ts';

@@ -2,12 +2,13 @@
 import { at, ranges } from '../../../../native/numbers.ts';
 import type { Span } from '../document.ts';
 import { cutCorpus } from '../passages.ts';
-import { floorFor, standings, STANDS_OUT, type Evidence } from './evidence.ts';
+import { floorFor, standings, STANDS_OUT, TELLING, type Evidence } from './evidence.ts';
 import type { Inquiry } from './inquiry.ts';
 import { wantsEverything } from './intent.ts';
 import { CHUNK_TOKENS, FEW_CHUNKS } from './plan.ts';
 import { questionAbout } from './prompts.ts';
-import { exchangeFor, headed, sentencesIn, surprises, trialOf, weigh } from './relevance.ts';
+import { exchangeFor, surprises, trialOf, weigh } from './relevance.ts';
+import { headed, sentencesIn } from './sentences.ts';
 import { watch } from './watch.ts';
 
 /** Chunks that share one pass. */
@@ -90,7 +91,7 @@ export async function sweep(inquiry: Inquiry, perFile: boolean): Promise<Evidenc
       const candidates = (await weigh(inquiry, sentences)).filter(({ explains }) => explains >= floor);
       for (const one of candidates) at(found, group).set(`${one.document} ${one.start}`, one);
       best = Math.max(best, ...candidates.map(({ explains }) => explains));
-      barren = candidates.some(({ explains }) => explains >= best / 2) ? 0 : barren + 1;
+      barren = candidates.some(({ explains }) => explains >= Math.max(TELLING, best / 2)) ? 0 : barren + 1;
       show(++done, () => found.flatMap((candidates) => [...candidates.values()]));
     }
   }

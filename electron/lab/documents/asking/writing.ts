@@ -7,7 +7,8 @@ import { MOST_CITED, type Evidence } from './evidence.ts';
 import { inOrder, NOTHING, type Claim, type Findings, type Inquiry } from './inquiry.ts';
 import { fromEvidence } from './prompts.ts';
 import { quotationGuard, sourceOf, withTrueQuotations } from './quotations.ts';
-import { headed, plainly, sentencesIn, trialOf } from './relevance.ts';
+import { trialOf } from './relevance.ts';
+import { headed, plainly, sentencesIn } from './sentences.ts';
 import { attribute, isSupported, supportedStart } from './support.ts';
 
 /** A step on the way: greedy, without thinking, and kept in the notebook. */

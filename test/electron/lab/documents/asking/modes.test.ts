@@ -207,3 +207,13 @@ test('the pass mark moves to a gap among the checks, but not down when none pass
   expect(passMark([-3, -3.2, -2.8, -3.1, -0.4, -0.2, -0.3, -0.2], trial)).toBe(0);
   expect(passMark([1, 1.2, 1.1, 0.9, 5, 5.1, 5.2, 4.9], trial)).toBe(0.5);
 });
+
+test.each(['7. Termination\n\n', '7. Termination. ', 'Termination\n', '## Termination\n'])(
+  'the title %j is cited with the clause under it',
+  async (title) => {
+    const clause = `${title}Either party may end it on 30 days' notice.`;
+    const reader = scriptedReader({ bearing: (text) => (text.includes('Termination') ? 0.5 : 0) });
+    const texts = { 'a.txt': `Fees are due.\n\n${clause} It is final.` };
+    expect(quotes(await askScripted(reader, texts, { question: 'How?', perFile: true }))).toEqual([clause]);
+  },
+);
