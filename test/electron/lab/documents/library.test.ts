@@ -167,8 +167,12 @@ test("texts unused for a month are dropped, but for the latest of a library's fi
 
 test('a file that crashes its reader is named, and the next is read', async () => {
   reader.mockRestore();
-  put({ 'a.html': '<p>a'.repeat(3e6), 'b.txt': 'two' });
-  vi.stubEnv('NODE_OPTIONS', '--max-old-space-size=32');
+  put({ 'a.html': '<p>a', 'b.txt': 'two' });
+  const { run } = JobWorker.prototype;
+  vi.spyOn(JobWorker.prototype, 'run').mockImplementation(function (task, input, context) {
+    vi.stubEnv('NODE_OPTIONS', input.file.endsWith('.html') ? '--import=data:text/javascript,process.exit(134)' : '');
+    return run.call(this, task, input, context);
+  });
   const { documents, unreadFiles } = await locate({ files: [folder] });
   expect(unreadFiles).toMatchObject([{ reason: expect.stringMatching(/^a\.html crashed its reader/) }]);
   expect(documents).toMatchObject([{ name: 'b.txt' }]);

@@ -11,6 +11,12 @@ import { finished } from '../../../support/service.ts';
 import { writeTinyBert } from '../../../support/tiny-bert.ts';
 import { tinyGguf } from '../../../support/tiny-models.ts';
 
+// The device's self-test would take most of the time.
+vi.mock('../../../../electron/lab/devices/compute.ts', async (original) => ({
+  ...(await original()),
+  chooseCompute: () => Promise.resolve({ useGpu: false }),
+}));
+
 const filesUnder = (folder) =>
   Object.fromEntries(
     readdirSync(folder, { recursive: true })
