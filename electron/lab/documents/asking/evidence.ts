@@ -61,13 +61,23 @@ export function widestCut(values: readonly number[]): number {
   return best.cut;
 }
 
+/** In log-odds, between a sentence that answers and its near miss: for all pairs but one, and on average. */
+const CLEAR_GAP = { each: 1, mean: 2 };
+
+/** From the checks of right and wrong sentences by turns. Each question has its own level, so only pairs are compared. */
+export function judgeTrial(checks: readonly number[]): Trial {
+  const gaps = checks.flatMap((check, index) => (index % 2 === 0 ? check - at(checks, index + 1) : []));
+  const unclear = gaps.filter((gap) => gap < CLEAR_GAP.each).length;
+  return { discerns: unclear <= 1 && sum(gaps) / gaps.length > CLEAR_GAP.mean, threshold: sum(checks) / checks.length };
+}
+
 const ENOUGH_TO_CUT = 8;
-const LEEWAY = { down: 1.5, up: 0.5 };
+const LEEWAY = 1.5;
 
 /** A question's wording shifts all its checks, so with enough of them the trial's threshold moves towards their gap. */
 export function passMark(checks: readonly number[], { threshold }: Trial): number {
   if (checks.length < ENOUGH_TO_CUT || !checks.some((check) => check > threshold)) return threshold;
-  return Math.min(threshold + LEEWAY.up, Math.max(threshold - LEEWAY.down, widestCut(checks)));
+  return Math.min(threshold + LEEWAY, Math.max(threshold - LEEWAY, widestCut(checks)));
 }
 
 /** The same for a clause whatever its number, names and amounts. */

@@ -1,7 +1,7 @@
 // The model's two ways to weigh a text against a question. Neither has it write anything.
-import { at, ranges, sum } from '../../../../native/numbers.ts';
+import { at, ranges } from '../../../../native/numbers.ts';
 import { textOf, type Span } from '../document.ts';
-import { shareExplained, type Evidence } from './evidence.ts';
+import { judgeTrial, shareExplained, type Evidence } from './evidence.ts';
 import type { Inquiry } from './inquiry.ts';
 import type { Trial } from './profile.ts';
 import { questionAbout, refusalOf } from './prompts.ts';
@@ -75,14 +75,5 @@ export async function trialOf(inquiry: Inquiry): Promise<Trial> {
     inquiry,
     TRIAL.flatMap(([question, ...texts]) => texts.map((text) => [text, question] as const)),
   );
-  const [right = [], wrong = []] = [0, 1].map((side) => odds.filter((_, index) => index % 2 === side));
-  // Halfway between the weaker right ones and the stronger wrong ones: an easy case should not move it.
-  const second = (values: number[], sign: number): number =>
-    at(
-      values.toSorted((a, b) => sign * (a - b)),
-      1,
-    );
-  const threshold = (second(right, 1) + second(wrong, -1)) / 2;
-  const mistakes = sum(odds.map((value, index) => Number(value > threshold !== (index % 2 === 0))));
-  return (profile.trial = { discerns: mistakes <= 1 && sum(right) - sum(wrong) > 2 * TRIAL.length, threshold });
+  return (profile.trial = judgeTrial(odds));
 }

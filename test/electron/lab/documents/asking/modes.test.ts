@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { Answer } from '../../../../../electron/lab/documents/asking/answer.ts';
-import { passMark, standings } from '../../../../../electron/lab/documents/asking/evidence.ts';
+import { judgeTrial, passMark, standings } from '../../../../../electron/lab/documents/asking/evidence.ts';
 import { intentOf } from '../../../../../electron/lab/documents/asking/intent.ts';
 import { planReading } from '../../../../../electron/lab/documents/asking/plan.ts';
 import { AskRequest } from '../../../../../electron/lab/documents/asking/request.ts';
@@ -205,7 +205,14 @@ test('the pass mark moves to a gap among the checks, but not down when none pass
   const trial = { threshold: 0 };
   expect(passMark([-3, -3.2, -2.8, -3.1, -0.4, 0.2, 0.3, -0.2], trial)).toBe(-1.5);
   expect(passMark([-3, -3.2, -2.8, -3.1, -0.4, -0.2, -0.3, -0.2], trial)).toBe(0);
-  expect(passMark([1, 1.2, 1.1, 0.9, 5, 5.1, 5.2, 4.9], trial)).toBe(0.5);
+  expect(passMark([1, 1.2, 1.1, 0.9, 5, 5.1, 5.2, 4.9], trial)).toBe(1.5);
+});
+
+test('a model passes its trial by ranking each pair, although no one mark parts them all', () => {
+  const trial = judgeTrial([-1.5, -3.5, 0.7, -2.5, 4.3, -0.3, 1.6, -4, 3, -1.8, -1.8, -5.4]);
+  expect(trial).toEqual({ discerns: true, threshold: expect.closeTo(-0.93) });
+  expect(judgeTrial([9, 0, 9, 0, 9, 0, 9, 0, 0, 1, 0, 0]).discerns).toBe(false);
+  expect(judgeTrial([1.1, 0, 1.1, 0]).discerns).toBe(false);
 });
 
 test.each(['7. Termination\n\n', '7. Termination. ', 'Termination\n', '## Termination\n'])(
