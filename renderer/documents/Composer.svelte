@@ -74,7 +74,7 @@
           <strong>Only {count(chosen.length)} of {counted(readable.length, 'file')}.</strong>
           <button class="link" onclick={() => library.ticked.clear()}>Ask all</button>
         {:else if readable.length > 0}
-          {readable.length > 1 ? `All ${count(readable.length)} files.` : `${readable[0]?.name}.`}
+          {readable.length > 1 ? `All ${count(readable.length)} files.` : `In ${readable[0]?.name}.`}
         {/if}
         {#if planner.error}
           <span class="bad">{forWindow(planner.error)}</span>

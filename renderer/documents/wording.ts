@@ -1,5 +1,5 @@
 import type { LibraryFile, Mode } from '../../electron/api/contract.ts';
-import { count, counted, duration, fileName } from '../shared/format.ts';
+import { count, counted, duration, fileName, percent } from '../shared/format.ts';
 import { forWindow } from '../shared/messages.ts';
 
 export const MODES: Readonly<Record<Mode | 'auto', { readonly title: string; readonly text: string }>> = {
@@ -18,13 +18,11 @@ export const plainly = (message: string): string =>
       .replace('"whetstone train --agent memory"', '“Train a reader”'),
   );
 
-/** Only all is 100%, and only nothing is 0%. */
-export function share(part: number): string {
-  if (part <= 0 || part >= 1) return part <= 0 ? '0%' : '100%';
-  if (part < 0.001) return 'under 0.1%';
-  const tenths = Math.floor(1000 * part + 1e-9) / 10;
-  return `${tenths < 10 || tenths > 99 ? Math.min(tenths, 99.9) : Math.floor(tenths)}%`;
-}
+const small = new Intl.NumberFormat('en', { style: 'percent', maximumSignificantDigits: 1 });
+
+/** Rounded as in an answer's own words: only all is 100%, and only nothing is 0%. */
+export const share = (part: number): string =>
+  part < 0.01 ? small.format(part) : percent(part < 1 ? Math.min(part, 0.99) : 1);
 
 export const about = (seconds: number): string => `about ${duration(Math.max(1, seconds))}`;
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import { createService } from '../../electron/api/service.ts';
 import { threadsIn } from '../../electron/lab/documents/threads.ts';
+import { share } from '../../renderer/documents/wording.ts';
 import { whetstoneIn } from '../support/command.js';
 import { mockHub } from '../support/mock-hub.ts';
 import { scratchFile, scratchFolder } from '../support/scratch.ts';
@@ -141,7 +142,7 @@ test('after a quit the question is offered and read on from where it was, and a 
   await user.press('Read on');
   await user.see(/^Reading: \d/);
   const read = await page.getByRole('img', { name: /was read/ }).getAttribute('aria-label');
-  expect(Number(/[\d.]+/.exec(read)[0])).toBeGreaterThanOrEqual(Math.floor(1000 * answer.coverage) / 10);
+  expect(parseFloat(read)).toBeGreaterThanOrEqual(parseFloat(share(answer.coverage)));
   await user.killWorkers();
   await user.see('The worker was killed');
   await user.look('documents-failed');

@@ -1,18 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { percent } from '../../electron/lab/documents/asking/coverage.ts';
 import { findWords, markOf, partAt, partsOf } from '../../renderer/documents/text-parts.ts';
 import { nameFor, plainly, share, withMarkers } from '../../renderer/documents/wording.ts';
 
 test('a share is 100% only when all was read, and 0% only when nothing was', () => {
-  expect([0, 1e-6, 0.0042, 0.29, 0.999, 1 - 1e-13, 1].map(share)).toEqual([
-    '0%',
-    'under 0.1%',
-    '0.4%',
-    '29%',
-    '99.9%',
-    '99.9%',
-    '100%',
-  ]);
+  const parts = [0, 1e-6, 0.0018, 0.028, 0.29, 0.999, 1];
+  expect(parts.map(share)).toEqual(['0%', '0.0001%', '0.2%', '3%', '29%', '99%', '100%']);
+  expect(parts.map(share)).toEqual(parts.map(percent));
 });
 
 test('only a marker that has a citation becomes one, and no text is lost', () => {
