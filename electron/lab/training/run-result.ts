@@ -52,6 +52,7 @@ export const forgetResult = (run: Run): Promise<void> => rm(runFile(run, 'result
 export async function makeResult(workspace: Workspace, run: Run, context: JobContext): Promise<void> {
   const {
     goal,
+    agent,
     device,
     thinking,
     reward,
@@ -73,6 +74,8 @@ export async function makeResult(workspace: Workspace, run: Run, context: JobCon
     maxNewTokens,
     thinkingBudget,
     reward,
+    // Both models drive the loop, so the base is not judged on prompts that it would never get.
+    mode: agent,
     ...(judgeModel && { judge: judgeModel }),
   });
   const tuned = await resolveModel(workspace, run.id, context);

@@ -25,12 +25,13 @@ const rows = [
   ...['Al', 'Bo'].map((answer) => ({ question: 'Who?', answer, context: `Al! Bo! ${filler}` })),
 ];
 const data = dataFile(rows);
+const heldOut = dataFile([{ question: 'Who?', answer: 'Al', context: `Al! Bo! ${filler} Yes.` }]);
 
 describe('a memory agent that is warmed up and then rewarded', async () => {
   const report = await finished(
     runs.train({
       ...{ ...common, data, method: 'grpo', sftSteps: 30, sftLr: 0.02, steps: 2, lr: 1e-4, checkpointEvery: 31 },
-      ...{ batch: 3, group: 6, maxNewTokens: 4 },
+      ...{ goal: 'reward', heldOut, batch: 3, group: 6, maxNewTokens: 4 },
     }),
   );
 
@@ -48,6 +49,11 @@ describe('a memory agent that is warmed up and then rewarded', async () => {
     expect(Math.max(...trained.map(({ calls = [] }) => calls.length))).toBeGreaterThan(1);
     expect(trainedTokens).toBe(sum(trained.map(({ pieces }) => pieces.length)));
     expect(samplerGap).toBeLessThan(1e-3);
+  });
+
+  test('is compared with its base on what both make of the whole loop', async () => {
+    const { rows: trials } = await finished(runs.result({ run: report.run }));
+    expect(trials).toMatchObject([{ prompt: 'Who?', base: { output: 'not found', reward: 0 } }]);
   });
 
   test('goes on exactly from a checkpoint', async () => {

@@ -48,6 +48,8 @@ const MOST_DECOYS = 8;
 /** How often a row also tells of something else about its subject. */
 const OTHER_FACT_SHARE = 0.15;
 const PHRASE_WORDS = 4;
+/** In tokens, so that a reader can keep the sentence whole. */
+const LONGEST_ASKED_ABOUT = 40;
 
 /** From a random place on, through one text after another and round again. */
 function* sentencesFrom(texts: readonly string[], random: Random): Generator<Sentence, never> {
@@ -153,7 +155,8 @@ function plantedRow(texts: readonly string[], planting: Planting, isAbsent: bool
   );
   for (const sentence of stretchOf(texts, room, random)) stretch.push(sentence);
   const source = random() >= planting.own ? [] : isAbsent ? stretchOf(texts, room, random) : stretch;
-  const own = source.length > 0 ? askOwnWords(pick(source, random).text, heldOut, random) : undefined;
+  const short = source.filter((sentence) => sizeOf(sentence) <= LONGEST_ASKED_ABOUT);
+  const own = short.length > 0 ? askOwnWords(pick(short, random).text, heldOut, random) : undefined;
   for (const { sentence } of planted) plant(stretch, sentence, random);
   const context = written(stretch);
   const asksOwn = own !== undefined && context.split(own.phrase).length === (isAbsent ? 1 : 2);

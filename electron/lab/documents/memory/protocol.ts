@@ -63,8 +63,8 @@ export function sectionPrompt(problem: string, notes: Notes, section: string, si
 
 export const answerPrompt = (problem: string, memory: string, format: string): Conversation =>
   conversation(`Answer the problem from the memory alone. If the answer is not there, reply: ${NOT_FOUND}`, [
-    tagged('problem', problem),
     tagged('memory', memory),
+    tagged('problem', problem),
     format,
   ]);
 

@@ -10,12 +10,12 @@ import { overlapWith, wordsOf } from './overlap.ts';
 import { NOT_FOUND, SAME, saysNotFound, splitRequest, writeNotes } from './protocol.ts';
 
 /**
- * How often it keeps a wrong sentence, though the lesson says not to. A model that had only seen clean memories would
- * take whatever it once noted for the answer.
+ * How often it keeps a sentence of no use, though the lesson says not to. A model that had only seen clean memories
+ * would take whatever it once noted for the answer.
  */
-const SLIPS = { nearMiss: 0.6, other: 0.1 };
-/** The overlap of a word of five letters. */
-const NEAR_MISS = 25;
+const SLIP_SHARE = 0.1;
+/** The longest sentence that is kept in case it matters, as a share of the memory. */
+const CANDIDATE_SHARE = 0.3;
 const PLAN_WORDS = 2;
 
 export interface Lesson {
@@ -44,13 +44,11 @@ function findEvidence(sentences: readonly string[], problem: string, answer: str
   return find(answer) || answer.split(/[,;] (?:and )?| and |\n/).every(find) ? evidence : undefined;
 }
 
-/** Names what the problem is about: its names, or failing those its longest words. */
+/** Names what the problem is about: its names, or failing those its last words. */
 function planFor(problem: string): string {
   const words = wordsOf(problem.replace(/['’]s\b/g, ''));
   const names = words.slice(1).filter((word) => /^\p{Lu}/u.test(word));
-  const longest = words.toSorted((a, b) => b.length - a.length).slice(0, PLAN_WORDS);
-  const chosen = names.length > 0 ? names : words.filter((word) => longest.includes(word));
-  return `More on ${chosen.slice(0, PLAN_WORDS).join(' ')}.`;
+  return `More on ${(names.length > 0 ? names : words).slice(-PLAN_WORDS).join(' ')}.`;
 }
 
 /** Of a sentence that is too long to keep, the words around the answer. */
@@ -82,20 +80,23 @@ export async function teach(lesson: Lesson, random: Random): Promise<Conversatio
   const needed: string[] = [];
   let kept: string[] = [];
 
+  // Near misses are kept too, and the last call tells them apart. Where a note is rare, a small model learns to take none.
   function read(sentences: readonly string[]): { right: string; said: string } {
-    const found = sentences
-      .filter((one) => unseen.delete(one))
-      .map((one) => excerpt(one, evidence?.get(one) ?? answer, room));
-    if (found.length > 0) {
-      needed.push(...found);
-      kept = fits([...kept, ...found]) ? [...kept, ...found] : [...needed];
-      return { right: notesOf(kept), said: notesOf(kept) };
+    const isShort = (one: string): boolean => estimateTokens(one) <= CANDIDATE_SHARE * sizes.memory;
+    const before = kept;
+    for (const one of sentences) {
+      const part = unseen.get(one);
+      if (part !== undefined) {
+        const found = excerpt(one, part, room);
+        unseen.delete(one);
+        needed.push(found);
+        kept = fits([...kept, found]) ? [...kept, found] : [...needed];
+      } else if (overlap(one) > 0 && isShort(one) && !kept.includes(one) && fits([...kept, one])) kept = [...kept, one];
     }
-    const short = sentences.filter((one) => estimateTokens(one) <= sizes.memory / 3 && fits([...kept, one]));
-    const wrong = bestBy(short, overlap);
-    if (wrong === undefined || random() >= SLIPS[overlap(wrong) >= NEAR_MISS ? 'nearMiss' : 'other'])
-      return { right: SAME, said: SAME };
-    kept.push(wrong);
+    if (kept !== before) return { right: notesOf(kept), said: notesOf(kept) };
+    const wrong = sentences.find((one) => isShort(one) && fits([...kept, one]));
+    if (wrong === undefined || random() >= SLIP_SHARE) return { right: SAME, said: SAME };
+    kept = [...kept, wrong];
     return { right: SAME, said: notesOf(kept) };
   }
 

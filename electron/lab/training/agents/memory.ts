@@ -4,16 +4,18 @@ import { askWithMemory, sectionReplyTokens, sectionsOf, UNREAD } from '../../doc
 import { sectionPrompt } from '../../documents/memory/protocol.ts';
 import { teach } from '../../documents/memory/teacher.ts';
 import { estimateTokens } from '../../documents/passages.ts';
+import { contextOf, questionOf } from '../../rewards/attempt.ts';
 import type { Recipe } from '../recipe.ts';
 import type { Agent, Posed } from './agents.ts';
 
 /** Short sections make short rows, and what is learnt on a few of them holds for any number. */
-export const DEFAULT_READER: ReaderSizes = { section: 128, memory: 96 };
+export const DEFAULT_READER: ReaderSizes = { section: 96, memory: 96 };
 
-function readingOf({ messages, question }: Posed, sizes: ReaderSizes) {
-  if (question === undefined)
+function readingOf(row: Posed, sizes: ReaderSizes) {
+  const text = contextOf(row);
+  if (!text)
     throw new FormatError('it has no text for the agent to read. Give it a "question", an "answer" and a "context".');
-  return { question, text: (messages.at(-1)?.content ?? '').slice(0, -question.length).trimEnd(), sizes };
+  return { question: questionOf(row), text, sizes };
 }
 
 export const memoryAgent = ({ reader: sizes = DEFAULT_READER }: Recipe): Agent => ({

@@ -93,7 +93,7 @@ describe('the memory agent', () => {
     expect(await askWithMemory(model, asked)).toMatchObject({ text: 'Ada', found: true });
     expect(model.asked[0].prompt).not.toContain('one word');
     expect(model.asked[1].prompt).toBe(
-      `<problem>${question}</problem>\n<memory>Ada keeps it.</memory>\nAnswer with one word.`,
+      `<memory>Ada keeps it.</memory>\n<problem>${question}</problem>\nAnswer with one word.`,
     );
   });
 

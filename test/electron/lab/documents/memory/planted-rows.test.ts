@@ -61,27 +61,31 @@ describe('planted rows', () => {
 });
 
 describe('the teacher', () => {
-  test('notes the planted sentence once, never a decoy, and carries it to the answer', async () => {
-    let [carried, withSlips] = [0, 0];
+  test('carries the planted sentence past other sections to the answer, and tells near misses from it', async () => {
+    let [carried, refused] = [0, 0];
     for (const [seed, row] of rowsOf({ rows: 80, own: 0, wording: 'training' }).entries()) {
       const calls = (await lessonsOf(row, seed)).map(({ messages }) => messages.map(({ content }) => content));
-      const noted = calls.flatMap(([, , reply]) => (reply.startsWith('<memory>') ? [readNotes(reply, {})] : []));
       const [, lastPrompt, lastReply] = calls.at(-1);
-      expect(noted).toHaveLength(Number(row.task === 'planted'));
       if (row.task === 'absent') {
         expect(['<same>', 'not found']).toContain(lastReply);
-        withSlips += Number(lastReply === 'not found');
+        refused += Number(lastReply === 'not found');
         continue;
       }
-      const sentence = noted[0].memory.split('\n').at(-1);
-      for (const part of [row.answer, ...namesIn(row.question)]) expect(sentence).toContain(part);
-      expect([row.context, lastPrompt, lastReply]).toEqual([
-        ...Array(2).fill(expect.stringContaining(sentence)),
-        row.answer,
-      ]);
+      const kept = readNotes(lastPrompt, {}).memory.split('\n');
+      const parts = [row.answer, ...namesIn(row.question)];
+      expect(kept.filter((sentence) => parts.every((part) => sentence.includes(part)))).toHaveLength(1);
+      for (const sentence of kept) expect(row.context).toContain(sentence);
+      expect(lastReply).toBe(row.answer);
       carried += Number(calls.at(-2)[2] === '<same>');
     }
-    expect(Math.min(carried, withSlips)).toBeGreaterThan(4);
+    expect(Math.min(carried, refused)).toBeGreaterThan(4);
+  });
+
+  test('never teaches a sentence that shares nothing with the question, even where it slips and keeps one', async () => {
+    const row = { question: 'Who came?', answer: 'not found', context: 'Gulls wheeled overhead. '.repeat(900) };
+    const calls = await lessonsOf(row);
+    expect(new Set(calls.map(({ messages }) => messages[2].content))).toEqual(new Set(['<same>', 'not found']));
+    expect(calls.at(-1).messages[1].content).toContain('Gulls');
   });
 
   test('finds each item of a list, and of a long sentence keeps the words around the answer', async () => {
