@@ -37,7 +37,9 @@ async function pack(target, format) {
   const afterPack = ({ appOutDir }) => {
     const faults = packageFaults(appOutDir, target);
     if (faults.length > 0) throw new Error(['The package is wrong:', ...faults].join('\n  '));
-    console.error(`Checked: ${Object.keys(target.flavours).join(', ')}, koffi and Node, and no other platform's code.`);
+    console.error(
+      `Checked: ${Object.keys(target.flavours).join(', ')}, koffi, Skia and Node, and no other platform's code.`,
+    );
   };
   await build({
     projectDir: ROOT,

@@ -20,22 +20,31 @@ const IN_EVERY_FLAVOUR = [
   { what: 'ggml', name: /^(lib)?ggml-base\./, symbol: 'ggml_mul_mat' },
   BACKENDS.cpu,
 ];
+const CANVAS_SUFFIXES = { mac: '', win: '-msvc', linux: '-gnu' };
+/** Without these, Chinese PDFs and scans give no text. */
+const READING_DATA = [
+  'pdfjs-dist/cmaps/Adobe-GB1-UCS2.bcmap',
+  '@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz',
+  '@tesseract.js-data/chi_sim/4.0.0_best_int/chi_sim.traineddata.gz',
+].map((file) => `app/node_modules/${file}`);
 
 /**
  * @param {Target} target
  * @returns {Part[]} with folders under the resources folder
  */
-export function nativeParts({ os, cpu, flavours }) {
+export function nativeParts({ name, os, cpu, flavours }) {
   const libraries = Object.entries(flavours).flatMap(([flavour, backend]) =>
     [...new Set([...IN_EVERY_FLAVOUR, BACKENDS[backend]])].map((part) => ({
       ...part,
       folder: `app/node_modules/@node-llama-cpp/${flavour}/bins/${flavour}`,
     })),
   );
+  const canvas = `app/node_modules/@napi-rs/canvas-${os}-${cpu}${CANVAS_SUFFIXES[name]}`;
   const koffi = `app/node_modules/@koromix/koffi-${os}-${cpu}/${os}_${cpu}`;
   return [
     ...libraries,
     { what: 'koffi', folder: koffi, name: /^koffi\.node$/, symbol: 'napi_register_module' },
+    { what: 'Skia', folder: canvas, name: /^skia\..*\.node$/, symbol: 'napi_register_module' },
     { what: 'Node', folder: 'app/runtime', name: /^node(\.exe)?$/, symbol: 'napi_create_function' },
   ];
 }
@@ -66,7 +75,7 @@ export function packageFaults(app, target) {
     ...nativeParts(target)
       .filter((part) => !isPresent(part))
       .map(({ what, folder }) => `${what} for ${wanted} is missing from ${folder}.`),
-    ...['THIRD-PARTY-NOTICES.txt', `bin/${target.command}`]
+    ...['THIRD-PARTY-NOTICES.txt', `bin/${target.command}`, ...READING_DATA]
       .filter((file) => !existsSync(path.join(app, target.resources, file)))
       .map((file) => `${file} is missing.`),
     ...binaries

@@ -10,6 +10,15 @@ import { writeLlamaLicences } from './llama-licences.js';
 
 /** Sources and tools for compiling llama.cpp, which the app never does. npm counts TypeScript as its peer. */
 const BUILD_ONLY = ['typescript', 'node-llama-cpp/llama/gitRelease.bundle', '.package-lock.json'];
+/** Builds for browsers, and the data of Tesseract's older engine: 70 MB. */
+const UNUSED = [
+  /^pdfjs-dist\/(build|web|image_decoders|types|legacy\/(web|image_decoders|build\/.*\.(min|sandbox)\..*))$/,
+  /^tesseract\.js\/(dist|docs|examples)$/,
+  /^tesseract\.js-core\/.*\.wasm\.js$/,
+  /^@tesseract\.js-data\/\w+\/4\.0\.0$/,
+  // Only its script for browsers unpacks with this.
+  /^zlibjs$/,
+];
 const NEVER_LOADED = /\.(map|d\.[cm]?ts|lib|exp)$/;
 
 /** @param {string} file */
@@ -38,7 +47,8 @@ function prune(modules, target) {
     remove(path.join(modules, '@node-llama-cpp', flavour));
   for (const name of [...BUILD_ONLY, '@koromix/koffi-linux-x64/musl_x64']) remove(path.join(modules, name));
   for (const name of readdirSync(modules, { recursive: true, encoding: 'utf8' }))
-    if (NEVER_LOADED.test(name)) remove(path.join(modules, name));
+    if ([NEVER_LOADED, ...UNUSED].some((pattern) => pattern.test(name.replaceAll(path.sep, '/'))))
+      remove(path.join(modules, name));
 }
 
 /**

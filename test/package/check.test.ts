@@ -24,6 +24,13 @@ const binary = (platform, symbol = '') => Buffer.concat([HEADERS[platform], Buff
 
 const GPUS = { mac: { metal: 'metal' }, win: { cuda: 'cuda', vulkan: 'vk' }, linux: { cuda: 'cuda', vulkan: 'vk' } };
 
+const CANVASES = { mac: 'darwin-arm64', win: 'win32-x64-msvc', linux: 'linux-x64-gnu' };
+const DATA = {
+  'app/node_modules/pdfjs-dist/cmaps/Adobe-GB1-UCS2.bcmap': 'data',
+  'app/node_modules/@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz': 'data',
+  'app/node_modules/@tesseract.js-data/chi_sim/4.0.0_best_int/chi_sim.traineddata.gz': 'data',
+};
+
 /** The smallest package that is right, with the files whose paths match a pattern changed or left out. */
 function faultsOf(name, { pattern = /^$/, content = undefined, extra = {} } = {}) {
   const target = findTarget(name);
@@ -31,6 +38,7 @@ function faultsOf(name, { pattern = /^$/, content = undefined, extra = {} } = {}
   const library = (stem) => (name === 'win' ? `${stem}.dll` : `lib${stem}.so`);
   const symbols = {
     [`app/node_modules/@koromix/koffi-${os}-${cpu}/${os}_${cpu}/koffi.node`]: 'napi_register_module_v1',
+    [`app/node_modules/@napi-rs/canvas-${CANVASES[name]}/skia.${CANVASES[name]}.node`]: 'napi_register_module_v1',
     [`app/runtime/${target.node}`]: 'napi_create_function',
   };
   for (const gpu of [...(name === 'mac' ? [] : ['']), ...Object.keys(GPUS[name])]) {
@@ -44,7 +52,12 @@ function faultsOf(name, { pattern = /^$/, content = undefined, extra = {} } = {}
     if (gpu) symbols[`${folder}/${library(`ggml-${gpu}`)}`] = `ggml_backend_${GPUS[name][gpu]}_reg`;
   }
   const binaries = Object.entries(symbols).map(([file, symbol]) => [file, binary(`${os} ${cpu}`, symbol)]);
-  const texts = { 'THIRD-PARTY-NOTICES.txt': 'MZ is no program', [`bin/${target.command}`]: 'script', ...extra };
+  const texts = {
+    'THIRD-PARTY-NOTICES.txt': 'MZ is no program',
+    [`bin/${target.command}`]: 'script',
+    ...DATA,
+    ...extra,
+  };
   const app = scratchFolder();
   for (const [file, original] of [...binaries, ...Object.entries(texts)]) {
     const [place, written] = [path.join(app, target.resources, file), pattern.test(file) ? content : original];
@@ -62,6 +75,9 @@ test.each([
   ['mac', 'Metal', /ggml-metal/],
   ['mac', 'koffi', /koffi/],
   ['mac', 'THIRD-PARTY-NOTICES.txt', /NOTICES/],
+  ['mac', 'Skia', /skia/],
+  ['win', 'Skia', /skia/],
+  ['win', 'chi_sim.traineddata.gz', /chi_sim/],
   ['win', 'CUDA', /ggml-cuda/],
   ['win', 'Vulkan', /ggml-vulkan/],
   ['win', 'bin/whetstone.cmd', /^bin/],
