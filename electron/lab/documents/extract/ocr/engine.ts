@@ -1,5 +1,7 @@
 // Tesseract, in WebAssembly, with the data that the app carries.
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import type { Worker as Thread } from 'node:worker_threads';
 import { gunzipSync } from 'node:zlib';
 import type { Line, Worker } from 'tesseract.js';
 import { packageFile } from '../pdf/package-file.ts';
@@ -7,6 +9,9 @@ import type { Grey } from './grey.ts';
 
 export const LANGUAGES = ['eng', 'chi_sim'] as const;
 export type Language = (typeof LANGUAGES)[number];
+
+/** A threshold for each part of the picture, which keeps pale print and what lies in a shadow. */
+const SAUVOLA = '2';
 
 const dataFolder = (language: Language): string => packageFile(`@tesseract.js-data/${language}`, '4.0.0_best_int');
 
@@ -24,37 +29,41 @@ async function start(language: Language): Promise<Worker> {
     await worker.FS('writeFile', ['eng.traineddata', english]);
     await worker.reinitialize(language, OEM.LSTM_ONLY, 'tessedit_load_sublangs eng');
   }
-  await worker.setParameters({ tessedit_pageseg_mode: PSM.AUTO, debug_file: '/dev/null' });
+  await worker.setParameters({
+    tessedit_pageseg_mode: PSM.AUTO,
+    thresholding_method: SAUVOLA,
+    debug_file: '/dev/null',
+  });
   return worker;
 }
 
-/** Starts a language's thread when it is first asked for. */
-export class Engine implements AsyncDisposable {
-  readonly #workers = new Map<Language, Worker>();
+/** They outlive a file, since starting one takes seconds, and do not keep the process alive. */
+const workers = new Map<Language, Worker>();
 
-  async read({ width, height, pixels }: Grey, language: Language, signal: AbortSignal): Promise<Line[]> {
-    const worker = this.#workers.get(language) ?? (await start(language));
-    this.#workers.set(language, worker);
-    signal.throwIfAborted();
+/** One picture at a time. */
+export async function recognise(
+  { width, height, pixels }: Grey,
+  language: Language,
+  signal: AbortSignal,
+): Promise<Line[]> {
+  const worker = workers.get(language) ?? (await start(language));
+  workers.set(language, worker);
+  const thread = (worker as Worker & { worker: Thread }).worker;
+  const finished = new AbortController();
+  thread.ref();
+  try {
+    // Rejects when the thread fails or the job is stopped, of which tesseract.js learns nothing.
+    const ended = once(thread, 'exit', { signal: AbortSignal.any([signal, finished.signal]) });
     const picture = Buffer.concat([Buffer.from(`P5 ${width} ${height} 255\n`), pixels]);
-    let stop = (): void => undefined;
-    try {
-      const { data } = await new Promise<Awaited<ReturnType<Worker['recognize']>>>((resolve, reject) => {
-        stop = () => reject(signal.reason as Error);
-        signal.addEventListener('abort', stop);
-        worker.recognize(picture, {}, { text: false, blocks: true }).then(resolve, reject);
-      });
-      return (data.blocks ?? []).flatMap(({ paragraphs }) => paragraphs.flatMap(({ lines }) => lines));
-    } catch (error) {
-      await this[Symbol.asyncDispose]();
-      throw error;
-    } finally {
-      signal.removeEventListener('abort', stop);
-    }
-  }
-
-  async [Symbol.asyncDispose](): Promise<void> {
-    for (const worker of this.#workers.values()) await worker.terminate();
-    this.#workers.clear();
+    const result = await Promise.race([worker.recognize(picture, {}, { text: false, blocks: true }), ended]);
+    if (!('data' in result)) throw new Error('OCR ended before its time; try again.');
+    return (result.data.blocks ?? []).flatMap(({ paragraphs }) => paragraphs.flatMap(({ lines }) => lines));
+  } catch (error) {
+    workers.delete(language);
+    await worker.terminate();
+    throw error;
+  } finally {
+    finished.abort();
+    thread.unref();
   }
 }

@@ -25,8 +25,17 @@ export function turned(grey: Grey, turns: number): Grey {
   return turned({ width, height, pixels }, turns - 1);
 }
 
+/** White but for these boxes. */
+export function keepingOnly(grey: Grey, boxes: readonly { x0: number; y0: number; x1: number; y1: number }[]): Grey {
+  const pixels = new Uint8Array(grey.pixels.length).fill(255);
+  for (const { x0, y0, x1, y1 } of boxes)
+    for (let row = y0 * grey.width; row < y1 * grey.width; row += grey.width)
+      pixels.set(grey.pixels.subarray(row + x0, row + x1), row + x0);
+  return { ...grey, pixels };
+}
+
 const TILE = 100;
-const SAMPLE_TILES = 7;
+const SAMPLE_TILES = 5;
 const CONTRAST = 40;
 
 /** Counts the pixels at which a stroke begins or ends, and cuts out the square that has the most. */

@@ -15,8 +15,7 @@ export const pictureAsPage = (file: string, { signal, report }: JobContext, keep
     report({ kind: 'progress', label: `Recognising the text of ${path.basename(file)}` });
     // A screen's letters are too small for OCR as they are.
     const scale = scaleForOcr(image.width, image.height, Math.max(image.width, image.height) < 2000 ? 2 : 1);
-    await using recogniser = new Recogniser();
-    return await recogniser.read(greyOf(drawPicture(image, scale)), signal);
+    return new Recogniser().read(greyOf(drawPicture(image, scale)), signal);
   });
 
 /** A PNG or JPEG file, as one page. `keepIn` is the folder of this version of the file, as for `readPdf`. */

@@ -2,11 +2,12 @@
 import type { Line, Word } from 'tesseract.js';
 import { median, sum } from '../pdf/layout/numbers.ts';
 import type { Page, Run } from '../pdf/layout/page.ts';
-import { Engine, LANGUAGES, type Language } from './engine.ts';
-import { survey, turned, type Grey } from './grey.ts';
+import { LANGUAGES, recognise, type Language } from './engine.ts';
+import { keepingOnly, survey, turned, type Grey } from './grey.ts';
 
 /** Tesseract's confidence in a word, of 100. */
 const [SURE, LEGIBLE, NOISE] = [80, 60, 35];
+const READS_WELL = 0.65;
 /** Fewer than a short word has, and as many as a scanner's dust leaves. */
 const [FEWEST_EDGES, DUST_EDGES] = [200, 8000];
 
@@ -40,7 +41,8 @@ function runsOf(lines: readonly Line[]): Run[] {
     const size = Math.abs(Math.log(rowHeight / usual)) < 0.25 || rowHeight <= 0 ? usual : rowHeight;
     return line.words.map(({ text, bbox }) => {
       const y = line.baseline.y0 + slopeOf(line) * (bbox.x0 - line.baseline.x0);
-      return { text: `${text} `, x: bbox.x0, y, angle, width: bbox.x1 - bbox.x0, size };
+      // A box holds the ink alone, which would make spaces look like the gaps of a table.
+      return { text: `${text} `, x: bbox.x0 - 0.08 * size, y, angle, width: bbox.x1 - bbox.x0 + 0.16 * size, size };
     });
   });
   return runs.filter(({ text }) => text.trim());
@@ -54,21 +56,26 @@ function turnedBack(page: Page, turns: number): Page {
 }
 
 /** For the pages of one file, which mostly lie the same way and are in one language. */
-export class Recogniser implements AsyncDisposable {
-  readonly #engine = new Engine();
+export class Recogniser {
   #last: Way | undefined;
 
   async read(grey: Grey, signal: AbortSignal): Promise<Page> {
     const { width, height } = grey;
     const { edges, sample } = survey(grey);
     if (edges < FEWEST_EDGES) return { width, height, runs: [] };
-    const way = await this.#chooseWay(sample, signal);
-    const upright = turned(grey, way.turns);
-    let lines = await this.#engine.read(upright, way.language, signal);
-    if (way.language === 'eng' && lines.some((line) => line.words.length > 0 && line.confidence < LEGIBLE)) {
-      const mixed = await this.#engine.read(upright, 'chi_sim', signal);
-      if (mixed.some((line) => line.confidence >= SURE && /(\p{sc=Han}\s*){3}/u.test(line.text))) lines = mixed;
+    const readAs = async (way: Way) => {
+      const upright = turned(grey, way.turns);
+      return { way, upright, lines: await recognise(upright, way.language, signal) };
+    };
+    let reading = this.#last && (await readAs(this.#last));
+    if (!reading || shareRead(reading.lines, SURE) < READS_WELL) {
+      const way = await this.#chooseWay(sample, signal);
+      if (way !== reading?.way) reading = await readAs(way);
     }
+    const { way, upright } = reading;
+    let { lines } = reading;
+    if (way.language === 'eng' && (await this.#holdsChinese(upright, lines, signal)))
+      lines = await recognise(upright, 'chi_sim', signal);
     const legible = lines.filter((line) => isLevel(line) && line.confidence >= NOISE);
     if (shareRead(legible, LEGIBLE) < 0.5 || shareRead(lines, LEGIBLE) < 0.25) {
       const unread = 'It is a picture in which no English or Chinese print could be recognised.';
@@ -79,18 +86,31 @@ export class Recogniser implements AsyncDisposable {
     return { ...page, scanned: true, ...(isPartial && { unread: 'Part of its picture could not be recognised.' }) };
   }
 
-  /** Tries a small sample in each way, until one reads well. */
-  async #chooseWay(sample: Grey, signal: AbortSignal): Promise<Way> {
-    let best = { way: { language: 'eng', turns: 0 } as Way, share: 0.3 };
-    for (const way of new Set([this.#last ?? [], WAYS].flat())) {
-      const share = shareRead(await this.#engine.read(turned(sample, way.turns), way.language, signal), SURE);
-      if (share > best.share) best = { way: (this.#last = way), share };
-      if (share >= 0.65) break;
-    }
-    return best.way;
+  /** Tries again only the lines that made little sense as English. */
+  async #holdsChinese(grey: Grey, lines: readonly Line[], signal: AbortSignal): Promise<boolean> {
+    const weak = lines.filter(
+      ({ words }) => words.filter(({ confidence }) => confidence < LEGIBLE).length >= Math.min(3, words.length / 2),
+    );
+    if (weak.length === 0) return false;
+    const sample = keepingOnly(
+      grey,
+      weak
+        .sort((a, b) => b.text.length - a.text.length)
+        .slice(0, 6)
+        .map(({ bbox }) => bbox),
+    );
+    const again = await recognise(sample, 'chi_sim', signal);
+    return again.some(({ confidence, text }) => confidence >= LEGIBLE && /(\p{sc=Han}\s*){4}/u.test(text));
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.#engine[Symbol.asyncDispose]();
+  /** Tries a small sample in each way, until one reads well. */
+  async #chooseWay(sample: Grey, signal: AbortSignal): Promise<Way> {
+    let best = { way: this.#last ?? (WAYS[0] as Way), share: 0.3 };
+    for (const way of WAYS) {
+      const share = shareRead(await recognise(turned(sample, way.turns), way.language, signal), SURE);
+      if (share > best.share) best = { way: (this.#last = way), share };
+      if (share >= READS_WELL) break;
+    }
+    return best.way;
   }
 }

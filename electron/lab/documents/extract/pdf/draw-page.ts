@@ -13,6 +13,11 @@ export async function drawPage(
   return canvas;
 }
 
+const PAINTS_NOTHING = [OPS.save, OPS.restore, OPS.transform, OPS.dependency];
+
+export const drawsNothing = async (page: PDFPageProxy): Promise<boolean> =>
+  (await page.getOperatorList()).fnArray.every((operation) => PAINTS_NOTHING.includes(operation));
+
 const PAINTS_PICTURE = [OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject];
 
 /** How much of a page its pictures cover, counting those that overlap twice. */

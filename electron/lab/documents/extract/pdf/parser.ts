@@ -3,9 +3,7 @@ import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_thread
 import { PDFWorker, VerbosityLevel } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import { installedFile } from '../../../installation.ts';
 import { formatBytes } from '../../../wording.ts';
-
-const MAX_STEP_BYTES = 1e9;
-const MAX_STEP_SECONDS = 120;
+import { MAX_STEP_BYTES, MAX_STEP_SECONDS } from './limits.ts';
 
 /** Its message follows the name of a file or a page. */
 export class OverLimit extends Error {}
@@ -36,7 +34,7 @@ export class Parser {
     const entry = installedFile('dist', 'electron', 'lab', 'documents', 'extract', 'pdf', 'parser-thread.js');
     this.#thread = new Worker(entry, { workerData, transferList: Object.values(workerData), execArgv: [] });
     this.#thread.on('error', (error) => this.end(error)).unref();
-    this.worker = PDFWorker.create({ port: port1, verbosity: VerbosityLevel.ERRORS });
+    this.worker = PDFWorker.create({ port: port1, verbosity: VerbosityLevel.WARNINGS });
     port1.unref();
   }
 
@@ -56,7 +54,7 @@ export class Parser {
     return warnings;
   }
 
-  async step<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  async step<T>(work: () => Promise<T>, signal: AbortSignal, maxBytes = MAX_STEP_BYTES): Promise<T> {
     signal.throwIfAborted();
     const memory = process.memoryUsage.rss();
     let watch: NodeJS.Timeout | undefined;
@@ -65,8 +63,8 @@ export class Parser {
     const stopped = new Promise<never>((_, reject) => {
       watch = setInterval(() => {
         if (signal.aborted) this.end(signal.reason as Error);
-        if (process.memoryUsage.rss() - memory > MAX_STEP_BYTES)
-          this.end(new OverLimit(`unpacks to more than the limit of ${formatBytes(MAX_STEP_BYTES)}`));
+        if (process.memoryUsage.rss() - memory > maxBytes)
+          this.end(new OverLimit(`unpacks to more than the limit of ${formatBytes(maxBytes)}`));
         if ((seconds += 0.05) > MAX_STEP_SECONDS)
           this.end(new OverLimit(`takes more than the limit of ${MAX_STEP_SECONDS} s to unpack`));
         if (this.#failure) reject(this.#failure);

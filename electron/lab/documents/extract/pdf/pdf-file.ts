@@ -81,11 +81,14 @@ export class PdfFile implements AsyncDisposable {
   }
 
   /** Works on the document within the parser's limits, and gives what pdf.js complained of meanwhile. */
-  async use<T>(work: (document: PDFDocumentProxy) => Promise<T>): Promise<{ result: T; warnings: string[] }> {
+  async use<T>(
+    work: (document: PDFDocumentProxy) => Promise<T>,
+    maxBytes?: number,
+  ): Promise<{ result: T; warnings: string[] }> {
     if (!this.#loaded.parser.isAlive) this.#loaded = await load(this.#file, this.#signal);
     const { parser, document } = this.#loaded;
     parser.takeWarnings();
-    return { result: await parser.step(() => work(document), this.#signal), warnings: parser.takeWarnings() };
+    return { result: await parser.step(() => work(document), this.#signal, maxBytes), warnings: parser.takeWarnings() };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

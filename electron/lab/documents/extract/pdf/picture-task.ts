@@ -1,11 +1,14 @@
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { Canvas } from '@napi-rs/canvas';
 import { UsageError } from '../../../errors.ts';
 import type { JobContext } from '../../../jobs/events.ts';
+import { readBytes } from '../../../datasets/text-stream.ts';
 import { counted } from '../../../wording.ts';
+import { statOf } from '../../../workspace/files.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
-import { keptText, versionFolder, versionOf } from '../../library/text-cache.ts';
-import { extensionOf } from '../formats.ts';
+import { keptText, textFile, versionFolder, versionOf } from '../../library/text-cache.ts';
+
 import { drawPicture, openPicture } from '../ocr/picture-file.ts';
 import { pictureAsPage } from '../ocr/read-picture.ts';
 import { Recogniser } from '../ocr/recogniser.ts';
@@ -32,14 +35,14 @@ function expectPage(file: string, page: number, count: number): void {
 
 const withPdfPage: Shown = async ({ file, page, keepIn }, { signal }, use) => {
   await using pdf = await PdfFile.open(file, signal);
-  await using recogniser = new Recogniser();
+
   expectPage(file, page, pdf.pageCount);
   const { result } = await pdf
     .use(async (document) => drawPage(await document.getPage(page), scaleFor))
     .catch((error: unknown) => {
       throw new Error(`Page ${page} of ${file} is damaged or too large, and cannot be shown.`, { cause: error });
     });
-  return await use(result, () => readPage({ pdf, recogniser, signal, keepIn }, page));
+  return await use(result, () => readPage({ pdf, recogniser: new Recogniser(), signal, keepIn }, page));
 };
 
 const withPicture: Shown = async ({ file, page, keepIn }, context, use) => {
@@ -57,9 +60,11 @@ export async function drawCitedPage(
   const kept = await keptText(workspace, version);
   if (kept?.pages.length === 0)
     throw new UsageError(`${file} is neither a PDF nor a picture, so it has no pages to show.`);
-  if ((await versionOf(file, undefined, context.signal)) !== version)
+  // A version also depends on the encoding that a library names, so the dates come first.
+  const isOlderThanText = (await stat(file)).ctimeMs < ((await statOf(textFile(workspace, version)))?.mtimeMs ?? 0);
+  if (!isOlderThanText && (await versionOf(file, undefined, context.signal)) !== version)
     throw new Error(`${file} has changed since it was read, so its pages may differ; ask again to see them.`);
-  const show = extensionOf(file) === 'pdf' ? withPdfPage : withPicture;
+  const show = (await readBytes(file, 0, 1024)).includes('%PDF-') ? withPdfPage : withPicture;
   return show({ file, page, keepIn: versionFolder(workspace, version) }, context, async (canvas, read) => {
     const from = kept?.pages[page - 1] ?? 0;
     const text = kept?.text.slice(from, kept.pages[page]) ?? '';

@@ -3,11 +3,11 @@ import type { PDFPageProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import { greyOf } from '../ocr/grey.ts';
 import { keptPage } from '../ocr/kept-pages.ts';
 import type { Recogniser } from '../ocr/recogniser.ts';
-import { drawPage, pictureShare } from './draw-page.ts';
+import { drawPage, drawsNothing, pictureShare } from './draw-page.ts';
 import { agree, isDoubtful, isGarbled } from './garbled.ts';
 import { sum } from './layout/numbers.ts';
 import { boxOf, type Page, type Run } from './layout/page.ts';
-import { MAX_PIXELS, scaleForOcr } from './limits.ts';
+import { MAX_PAGE_TEXT_BYTES, MAX_PIXELS, scaleForOcr } from './limits.ts';
 import { OverLimit } from './parser.ts';
 import type { PdfFile } from './pdf-file.ts';
 import { textLayerOf } from './text-layer.ts';
@@ -15,7 +15,8 @@ import { textLayerOf } from './text-layer.ts';
 const OCR_DPI = 250;
 /** A stamp, a header or a scanner's credit on a scan has fewer characters. */
 const LITTLE_TEXT = 400;
-const LARGE_PICTURE = 0.3;
+/** Shares of the page. */
+const [LARGE_PICTURE, WHOLE_PAGE] = [0.3, 0.7];
 
 const LOST_CONTENT =
   /(getTextContent|getOperatorList) - ignoring (errors|XObject)|ignoring sub-stream|Invalid stream|Unable to decode image/;
@@ -58,19 +59,24 @@ export interface PageReading {
   readonly recogniser: Recogniser;
   readonly signal: AbortSignal;
   readonly keepIn: string | undefined;
+  /** If they are known. */
+  readonly filledPages?: ReadonlySet<number>;
   readonly onOcr?: (page: number) => void;
 }
 
 class BrokenPage extends Error {}
 
-async function read({ pdf, recogniser, signal, keepIn, onOcr }: PageReading, number: number): Promise<Page> {
+async function read(
+  { pdf, recogniser, signal, keepIn, filledPages, onOcr }: PageReading,
+  number: number,
+): Promise<Page> {
   let loss: string | undefined;
-  const onPage = async <T>(work: (page: PDFPageProxy) => Promise<T>): Promise<T> => {
+  const onPage = async <T>(work: (page: PDFPageProxy) => Promise<T>, maxBytes?: number): Promise<T> => {
     const { result, warnings } = await pdf
       .use(async (document) => {
         const page = await document.getPage(number);
         return work(page).finally(() => page.cleanup());
-      })
+      }, maxBytes)
       .catch((error: unknown) => {
         signal.throwIfAborted();
         throw new BrokenPage(error instanceof OverLimit ? `It ${error.message}.` : 'It is damaged.');
@@ -78,16 +84,18 @@ async function read({ pdf, recogniser, signal, keepIn, onOcr }: PageReading, num
     loss ??= lossIn(warnings);
     return result;
   };
-  const layer = await onPage(textLayerOf);
+  const layer = await onPage((page) => textLayerOf(page, filledPages?.has(number) ?? true), MAX_PAGE_TEXT_BYTES);
   const length = sum(layer.runs.map(({ text }) => text.length));
+  if (length === 0 && (await onPage(drawsNothing))) return { ...layer, unread: loss };
   const isInDoubt = length === 0 || isGarbled(layer.runs) || isDoubtful(layer.runs);
-  const mayBeScan = async () => length < LITTLE_TEXT && (await onPage(pictureShare).catch(() => 0)) >= LARGE_PICTURE;
-  if (!isInDoubt && !(await mayBeScan())) return { ...layer, unread: loss };
+  const pictured = !isInDoubt && length < LITTLE_TEXT ? await onPage(pictureShare).catch(() => 0) : 0;
+  if (!isInDoubt && pictured < LARGE_PICTURE) return { ...layer, unread: loss };
   return keptPage(keepIn, number, async () => {
     onOcr?.(number);
     const canvas = await onPage((page) => drawPage(page, (width, height) => scaleForOcr(width, height, OCR_DPI / 72)));
     const page = combine(layer, resized(await recogniser.read(greyOf(canvas), signal), layer));
-    return { ...page, unread: loss ?? page.unread };
+    // An illustration beside a page's own text need hold none.
+    return { ...page, unread: loss ?? (isInDoubt || pictured >= WHOLE_PAGE ? page.unread : undefined) };
   });
 }
 

@@ -1,5 +1,5 @@
 // The text that a page states: what it draws, and what was typed into it.
-import { Util, type PDFPageProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
+import { AnnotationType, Util, type PDFDocumentProxy, type PDFPageProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import { z } from 'zod';
 import { least, median, shareOf } from './layout/numbers.ts';
 import { sliceRun, type Page, type Run } from './layout/page.ts';
@@ -26,6 +26,8 @@ type Annotation = z.infer<typeof Annotation>;
 /** The flags Hidden and NoView. */
 const UNSEEN = 2 | 32;
 const FIELD_SIZE = 10;
+/** These have one width in every font. */
+const IDEOGRAPHIC = /[\u2e80-\ud7ff\uff00-\uffef]/;
 
 const transformed = (view: number[], matrix: unknown): Matrix | undefined =>
   Matrix.safeParse(Util.transform(view, matrix)).data;
@@ -38,6 +40,20 @@ function valueOf(field: Annotation): string {
   if (field.checkBox) return values[0] && values[0] !== 'Off' ? '[x]' : '[ ]';
   const shown = (value: string) => field.options.find(({ exportValue }) => exportValue === value)?.displayValue;
   return field.fieldType === 'Btn' ? '' : values.map((value) => shown(value) ?? value).join(', ');
+}
+
+/** Asking each page for its annotations would also parse every link, which takes as long as the text. */
+export async function pagesWithFields(document: PDFDocumentProxy): Promise<Set<number>> {
+  const fields = await document.getAnnotationsByType(
+    new Set([AnnotationType.WIDGET, AnnotationType.FREETEXT]),
+    new Set(),
+  );
+  return new Set(
+    z
+      .array(z.object({ pageIndex: z.number() }))
+      .parse(fields)
+      .map(({ pageIndex }) => pageIndex + 1),
+  );
 }
 
 async function filledRuns(page: PDFPageProxy, view: number[]): Promise<Run[]> {
@@ -85,10 +101,11 @@ async function drawnRuns(page: PDFPageProxy, view: number[], unit: number): Prom
     if (!matrix) continue;
     const [[a, b, c, d, x, y], style] = [matrix, styles[item.fontName]];
     const [angle, size] = [Math.atan2(b, a), Math.hypot(c, d) || 1];
-    const run = { text: item.str, x, y, angle, width: Math.abs(item.width) * unit, size };
+    const run = { text: item.str, x, y, angle, width: Math.abs(item.width) * unit, size, font: item.fontName };
+    const isFixed = style?.fontFamily === 'monospace' || fixed.has(item.fontName);
     if (style?.vertical)
       runs.push({ ...run, x: x - 0.35 * size, angle: angle + Math.PI / 2, width: item.height * unit });
-    else runs.push({ ...run, monospace: style?.fontFamily === 'monospace' || fixed.has(item.fontName) });
+    else runs.push({ ...run, monospace: isFixed && !IDEOGRAPHIC.test(item.str) });
   }
   return runs;
 }
@@ -123,9 +140,9 @@ function amongLabels(values: readonly Run[], drawn: readonly Run[]): Run[] {
   return [undefined, ...drawn].flatMap((run) => [run ?? [], values.filter((_, at) => labels[at] === run)].flat());
 }
 
-export async function textLayerOf(page: PDFPageProxy): Promise<Page> {
+export async function textLayerOf(page: PDFPageProxy, mayBeFilled: boolean): Promise<Page> {
   const { width, height, transform } = page.getViewport({ scale: 1 });
   const drawn = withoutOverprints(await drawnRuns(page, transform, page.userUnit));
-  const filled = await filledRuns(page, transform);
+  const filled = mayBeFilled ? await filledRuns(page, transform) : [];
   return { width, height, runs: filled.length > 0 ? amongLabels(filled, drawn.flatMap(withoutBlanks)) : drawn };
 }

@@ -1,5 +1,5 @@
 // Joins the lines of one region into paragraphs and tables.
-import { endsSentence, startsMidSentence, startsWithMarker, wordCount, type Join } from './characters.ts';
+import { endsSentence, lineJoiner, startsMidSentence, startsWithMarker, wordCount, type Join } from './characters.ts';
 import { extentOf, isFull, linesOf, widthOf, type Extent, type Line } from './lines.ts';
 import { groupWhile, most, shareOf, usualSize } from './numbers.ts';
 import { cutIntoCells, isCode, tableLength, tableText } from './tables.ts';
@@ -10,6 +10,8 @@ export interface Block {
   readonly text: string;
   readonly size: number;
   readonly isTable?: boolean;
+  /** One line in another font than the text around it, as a bold heading is. */
+  readonly standsOut?: boolean;
   /** It follows on the next line, as an item of a list does. */
   readonly isTight?: boolean;
   /** It could be the rest of a paragraph from the column or page before. */
@@ -21,6 +23,7 @@ export interface Setting {
   readonly join: Join;
   /** Of the document's text. */
   readonly size: number;
+  readonly font: string | undefined;
   /** As by a typewriter, so that a fixed width is no sign of code. */
   readonly isTyped: boolean;
 }
@@ -46,7 +49,7 @@ const stacksOf = (lines: readonly Line[], edge: number): Line[][] =>
     return groupWhile(alike, (line, above) => line.y - above.y < distance * Math.max(line.size, above.size));
   });
 
-function paragraphsOf(stack: readonly Line[], region: Extent, { join, size, isTyped }: Setting): Block[] {
+function paragraphsOf(stack: readonly Line[], region: Extent, { join, size, font, isTyped }: Setting): Block[] {
   const isListing = (line: Line): boolean => !isTyped && isCode(line);
   const places = new Map(stack.map((line, index) => [line, index]));
   const isIndented = (line: Line, from: Extent): boolean => line.left - from.left > 0.6 * line.size;
@@ -81,6 +84,8 @@ function paragraphsOf(stack: readonly Line[], region: Extent, { join, size, isTy
     return {
       text: lines.map(({ text }) => text).reduce(join),
       size: usualSize(lines),
+      standsOut:
+        index === 0 && lines.length === 1 && first.words.every(({ run }) => run.font !== font && !run.monospace),
       isTight: index > 0 && !isNewParagraph,
       opensMidway:
         !isListing(first) &&
@@ -116,5 +121,13 @@ export function blocksOf(words: readonly Word[], setting: Setting): Block[] {
   return blocks.flat();
 }
 
-export const isTypewritten = (words: readonly Word[]): boolean =>
-  shareOf(words, ({ run }) => run.monospace === true) > 0.95;
+export function settingOf(words: readonly Word[]): Setting {
+  const lengths = new Map<string | undefined, number>();
+  for (const { run, text } of words) lengths.set(run.font, (lengths.get(run.font) ?? 0) + text.length);
+  return {
+    join: lineJoiner(words.map(({ text }) => text)),
+    size: usualSize(words),
+    font: [...lengths].sort((a, b) => b[1] - a[1])[0]?.[0],
+    isTyped: shareOf(words, ({ run }) => run.monospace === true) > 0.95,
+  };
+}

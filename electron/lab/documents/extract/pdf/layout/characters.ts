@@ -3,14 +3,14 @@
 /** Scripts that put no spaces between words, and their punctuation. Korean does put them. */
 const UNSPACED = '\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\u3000-\\u303f\\uff01-\\uff60';
 const SPACE_BETWEEN_UNSPACED = new RegExp(
-  `(?<=[${UNSPACED}])(?<!·) (?!·)(?=[${UNSPACED}])| (?=[，。、；：！？）])|(?<=[，。、；！？（]) `,
+  `(?<=[${UNSPACED}])(?<!·) (?!·)(?=[${UNSPACED}])|(?<=\\p{sc=Han}) (?=[,:;] )| (?=[，。、；：！？）])|(?<=[，。、；！？（]) `,
   'gu',
 );
 const FIRST_WORD = new RegExp(`^(?:[${UNSPACED}]{1,2}|[^\\s${UNSPACED}]+)`, 'u');
 const WORDS = new RegExp(`[${UNSPACED}]{1,2}|[^\\s${UNSPACED}]+`, 'gu');
 
-/** Ligatures, Kangxi radicals and Arabic letters' shapes. NFKC on all text would also turn m² into m2. */
-const PRESENTATION_FORMS = /[\u2e80-\u2fd5\ufb00-\ufdff\ufe70-\ufefc]/g;
+/** Ligatures, Kangxi radicals, upright punctuation and Arabic letters' shapes. NFKC on all text would also turn m² into m2. */
+const PRESENTATION_FORMS = /[\u2e80-\u2fd5\ufb00-\ufdff\ufe10-\ufe19\ufe30-\ufe44\ufe70-\ufefc]/g;
 /** Fonts give these radicals for the characters that look the same, and Unicode has no normal form for them. */
 const [RADICALS, IDEOGRAPHS] = [
   '⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻫⻬⻭⻮⻯⻰⻲',
@@ -82,6 +82,7 @@ export function lineJoiner(texts: Iterable<string>): Join {
   return (before, after) => {
     const end = before.slice(-60);
     if (end.endsWith('\u00ad')) return before.slice(0, -1) + after;
+    if (/(?:https?:|(?:\/\/|www\.)\S*[-._=?&])$/.test(end) && /^[a-z\d/]/.test(after)) return before + after;
     const [head, tail] = [/([\p{L}-]*\p{L})[-‐]$/u.exec(end)?.[1], /^\p{Ll}[\p{L}-]*/u.exec(after)?.[0]];
     if (head && tail && !keepsHyphen(head.toLowerCase(), tail.toLowerCase())) return before.slice(0, -1) + after;
     const isTight =

@@ -1,11 +1,11 @@
 // From the runs of every page to one text.
 import type { ExtractedText } from '../../../document.ts';
-import { blocksOf, isSameSize, isTypewritten, type Block, type Setting } from './blocks.ts';
-import { lineJoiner } from './characters.ts';
+import { blocksOf, isSameSize, settingOf, type Block, type Setting } from './blocks.ts';
+
 import { regionsOf } from './columns.ts';
 import { gist, headingsOf, type Bookmark, type PlacedBlock } from './headings.ts';
 import { marginsOf } from './margins.ts';
-import { usualSize } from './numbers.ts';
+
 import type { Page } from './page.ts';
 import { layersOf, type Word } from './words.ts';
 
@@ -68,8 +68,7 @@ function written(pages: readonly Block[][], { join }: Setting) {
 
 export function compose(pages: readonly Page[], outline: readonly Bookmark[] = []): ExtractedText {
   const layers = pages.map(layersOf);
-  const all = layers.flat().flatMap(({ words }) => words);
-  const setting = { join: lineJoiner(all.map(({ text }) => text)), size: usualSize(all), isTyped: isTypewritten(all) };
+  const setting = settingOf(layers.flat().flatMap(({ words }) => words));
   const margins = marginsOf(
     layers.map(([main]) => main),
     setting.size,

@@ -1,6 +1,7 @@
 import type { ExtractedText } from '../../../document.ts';
 import { isLarge, type Block } from './blocks.ts';
 import { tidied } from './characters.ts';
+import { groupWhile } from './numbers.ts';
 
 export interface Bookmark {
   readonly title: string;
@@ -37,13 +38,21 @@ function fromOutline(outline: readonly Bookmark[], pages: readonly PlacedBlock[]
   });
 }
 
-function fromSizes(blocks: readonly PlacedBlock[], bodySize: number) {
-  const large = blocks.filter(
-    ({ text, size, isTable }) =>
-      isLarge(size, bodySize) && !isTable && text.length <= LONGEST_HEADING && /\p{L}{2}/u.test(text),
+/** Short blocks that are large or in a font of their own, and have text after them, as a chart's labels have not. */
+function fromType(blocks: readonly PlacedBlock[], bodySize: number) {
+  const looksLikeOne = ({ text, size, isTable, standsOut }: Block): boolean => {
+    if (isTable || text.length > LONGEST_HEADING || !/\p{L}{2}/u.test(text)) return false;
+    return (
+      isLarge(size, bodySize) ||
+      (standsOut === true && size > 0.93 * bodySize && /^[\p{Lu}\p{Lo}\d][^=|]*[^.,;:。：]$/u.test(text))
+    );
+  };
+  const isText = ({ text }: Block): boolean => /(\p{L}{2}.*?){5}/su.test(text.slice(0, 200));
+  const found = groupWhile(blocks, (_, last) => looksLikeOne(last)).flatMap((group) =>
+    isText(group.at(-1) as Block) ? group.filter(looksLikeOne) : [],
   );
-  const sizes = [...new Set(large.map(({ size }) => Math.round(size)))].sort((a, b) => b - a);
-  return large.map(({ start, size, text }) => ({
+  const sizes = [...new Set(found.map(({ size }) => Math.round(size)))].sort((a, b) => b - a);
+  return found.map(({ start, size, text }) => ({
     start,
     level: Math.min(DEEPEST_LEVEL, 1 + sizes.indexOf(Math.round(size))),
     title: text.replaceAll(' | ', ' '),
@@ -57,5 +66,5 @@ export function headingsOf(
   bodySize: number,
 ): ExtractedText['headings'] {
   const listed = fromOutline(outline, pages, starts).sort((a, b) => a.start - b.start);
-  return listed.length > 1 ? listed : fromSizes(pages.flat(), bodySize);
+  return listed.length > 1 ? listed : fromType(pages.flat(), bodySize);
 }

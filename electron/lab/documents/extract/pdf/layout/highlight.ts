@@ -4,7 +4,7 @@ import type { Range } from '../../../document.ts';
 import { regionsOf } from './columns.ts';
 import { linesOf } from './lines.ts';
 import { groupWhile, least, most } from './numbers.ts';
-import { boxOf, sliceRun, type Box, type Page, type Run } from './page.ts';
+import { boxOf, sliceRun, type Box, type Page } from './page.ts';
 import { layersOf } from './words.ts';
 
 const LETTER = /[\p{L}\p{N}]/gu;
@@ -35,8 +35,9 @@ function bestMatch(wanted: readonly Letter[], at: number, onPage: readonly Lette
   return best;
 }
 
-const isBeside = (a: Box, b: Box): boolean =>
-  Math.abs(a.y + a.height / 2 - b.y - b.height / 2) < a.height / 2 && Math.abs(a.x - b.x - b.width) < a.height;
+/** The least gap between two boxes. */
+const distance = (a: Box, b: Box): number =>
+  Math.max(a.x - b.x - b.width, b.x - a.x - a.width, a.y - b.y - b.height, b.y - a.y - a.height);
 
 function joined(boxes: readonly Box[], { width, height }: Page): Box {
   const share = (value: number, of: number) => Math.min(1, Math.max(0, value / of));
@@ -64,23 +65,26 @@ function joined(boxes: readonly Box[], { width, height }: Page): Box {
 /** `text` is what was extracted from this page, and `passage` a part of it. */
 export function highlight(page: Page, text: string, passage: Range): Box[] {
   const lines = layersOf(page).flatMap(({ words }) => regionsOf(words).flatMap(linesOf));
-  const runs = lines.flatMap(({ words }) => words.map(({ run }) => run));
-  const onPage = runs.flatMap((run) => lettersOf(run.text).map((letter) => ({ ...letter, run })));
+  const onPage = lines.flatMap((line) =>
+    line.words.flatMap(({ run }) => lettersOf(run.text).map((letter) => ({ ...letter, run, line }))),
+  );
   const wanted = lettersOf(text);
   const [first, last] = [
     wanted.findIndex(({ start }) => start >= passage.start),
     wanted.findLastIndex(({ end }) => end <= passage.end),
   ];
-  let found: (Letter & { run: Run })[] = [];
+  let found: typeof onPage = [];
   for (let at = first; at >= 0 && at <= last;) {
     const { index, length } = bestMatch(wanted, at, onPage);
     found = found.concat(onPage.slice(index, index + Math.min(length, last + 1 - at)));
     at += Math.max(1, length);
   }
   const boxes = groupWhile(found, (a, b) => a.run === b.run && a.start >= b.end).map((letters) => {
-    const [{ run, start }, end] = [letters[0], most(letters, (letter) => letter.end)];
+    const [{ run, line, start }, end] = [letters[0], most(letters, (letter) => letter.end)];
     const punctuation = /^\p{P}*/u.exec(run.text.slice(end))?.[0].length ?? 0;
-    return boxOf(sliceRun(run, start, end + punctuation));
+    return { ...boxOf(sliceRun(run, start, end + punctuation)), line };
   });
-  return groupWhile(boxes, isBeside).map((line) => joined(line, page));
+  return groupWhile(boxes, (a, b) => a.line === b.line && distance(a, b) < 2 * a.line.size).map((line) =>
+    joined(line, page),
+  );
 }

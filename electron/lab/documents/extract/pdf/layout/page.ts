@@ -9,6 +9,7 @@ export const Run = z.object({
   angle: z.number(),
   width: z.number(),
   size: z.number(),
+  font: z.string().optional(),
   monospace: z.boolean().optional(),
 });
 export type Run = z.infer<typeof Run>;

@@ -6,7 +6,7 @@ import { groupWhile, least, most } from './numbers.ts';
 import type { Word } from './words.ts';
 
 /** In ems. */
-const [CELL_GAP, LINE_DISTANCE] = [0.55, 1.5];
+const [CELL_GAP, LINE_DISTANCE] = [0.5, 1.5];
 const MOST_LINES = 30;
 
 const topOf = (cell: readonly Line[]): number => least(cell, ({ y }) => y);
