@@ -15,14 +15,16 @@
   type Stored = Library['models'][number];
 
   const { library }: { library: Library } = $props();
-  const { models, found, catalogue, disk } = $derived(library);
+  const { models, embeddingModels, found, catalogue, disk } = $derived(library);
 
-  let doomed = $state<Stored>();
+  let doomed = $state<Pick<Stored, 'name' | 'inPlace' | 'bytes'>>();
   let exported = $state<string>();
   const otherDownloads = $derived(
     [...lab.downloads.keys()].filter((key) => !catalogue.models.some(({ name }) => name === key)),
   );
-  const isEmpty = $derived(models.length + otherDownloads.length + disk.unfinished.length === 0);
+  const isEmpty = $derived(
+    models.length + embeddingModels.length + otherDownloads.length + disk.unfinished.length === 0,
+  );
 
   const factsOf = (model: Stored | Library['found'][number]) => [
     model.architecture,
@@ -32,7 +34,7 @@
     model.whyNotTrainable,
   ];
 
-  function consequence({ name, inPlace, bytes: size }: Stored): string {
+  function consequence({ name, inPlace, bytes: size }: NonNullable<typeof doomed>): string {
     if (inPlace) return 'It leaves this list. The file itself stays where it is.';
     const dependent = lab.runs.filter(({ model }) => model === name).length;
     return `This frees ${bytes(size)}.${dependent ? ` ${counted(dependent, 'run')} cannot be used until you get it again.` : ''}`;
@@ -66,6 +68,12 @@
             <span class="badge bad">Its file is gone</span>
           {/if}
           <button class="plain" aria-label="Remove {name}" onclick={() => (doomed = model)}><Trash /></button>
+        </ModelRow>
+      {/each}
+      {#each embeddingModels as model (model.name)}
+        <ModelRow title={model.name} facts={['Searches documents by meaning', bytes(model.bytes)]}>
+          {#if model.inUse}<span class="badge">In use</span>{/if}
+          <button class="plain" aria-label="Remove {model.name}" onclick={() => (doomed = model)}><Trash /></button>
         </ModelRow>
       {/each}
       {#each disk.unfinished as { name, bytes: size } (name)}

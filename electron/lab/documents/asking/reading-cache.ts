@@ -32,13 +32,15 @@ export const entryFolder = (workspace: Workspace, shelf: Shelf, key: string): st
 
 const Origin = z.object({ versions: z.array(z.string()) });
 const originFile = (folder: string): string => path.join(folder, 'origin.json');
+const versionsIn = async (folder: string): Promise<string[]> =>
+  (await readRecord(originFile(folder), Origin).catch(() => undefined))?.versions ?? [];
 const lockOf = (folder: string): string => path.join(folder, 'users');
 
 /** Until it is released, the entry is not cleared away. `versions` are those of the texts that it is made from. */
 export async function useEntry(folder: string, versions: readonly string[]): Promise<AsyncDisposable> {
   await mkdir(folder, { recursive: true });
   const release = await joinLock(lockOf(folder));
-  await writeRecord(originFile(folder), { versions });
+  await writeRecord(originFile(folder), { versions: [...new Set([...(await versionsIn(folder)), ...versions])] });
   await utimes(folder, new Date(), new Date());
   return { [Symbol.asyncDispose]: release };
 }
@@ -73,8 +75,7 @@ export async function makeRoom(workspace: Workspace, shelf: Shelf, bytes: number
 export async function forgetReadingsOf(workspace: Workspace, versions: ReadonlySet<string>): Promise<void> {
   for (const shelf of ['contexts', 'reads'] as const) {
     for (const { folder } of await entriesOf(workspace, shelf)) {
-      const origin = await readRecord(originFile(folder), Origin).catch(() => undefined);
-      if (origin?.versions.some((version) => versions.has(version))) await removeUnlessUsed(folder);
+      if ((await versionsIn(folder)).some((version) => versions.has(version))) await removeUnlessUsed(folder);
     }
   }
 }

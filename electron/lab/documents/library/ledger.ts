@@ -9,6 +9,7 @@ import { acquireLock } from '../../workspace/lock.ts';
 import { readRecord, writeRecord } from '../../workspace/records.ts';
 import { documentCacheFolder, type Workspace } from '../../workspace/workspace.ts';
 import { ExtractedText } from '../document.ts';
+import { forgetReadingsOf } from '../asking/reading-cache.ts';
 import { textsFolder, Version, versionFolder } from './text-cache.ts';
 
 const HOUR = 3600e3;
@@ -41,15 +42,16 @@ export const readLedger = async (workspace: Workspace): Promise<Entry[]> =>
 
 const versionsIn = (entries: readonly Entry[]) => new Set(entries.flatMap(({ outcome }) => outcome.version ?? []));
 
-/** Also deletes the texts that only the dropped entries had. */
+/** Also deletes the texts that only the dropped entries had, and what models kept of them. */
 export async function changeLedger(workspace: Workspace, change: (entries: Entry[]) => Entry[]): Promise<void> {
   const release = await acquireLock(path.join(documentCacheFolder(workspace), '.files.lock'));
   try {
     const before = await readLedger(workspace);
     const entries = change(before);
     const wanted = versionsIn(entries);
-    for (const version of versionsIn(before))
-      if (!wanted.has(version)) await rm(versionFolder(workspace, version), { recursive: true, force: true });
+    const dropped = new Set([...versionsIn(before)].filter((version) => !wanted.has(version)));
+    for (const version of dropped) await rm(versionFolder(workspace, version), { recursive: true, force: true });
+    if (dropped.size > 0) await forgetReadingsOf(workspace, dropped);
     await writeRecord(ledgerFile(workspace), { entries });
   } finally {
     await release();

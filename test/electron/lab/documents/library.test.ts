@@ -11,6 +11,7 @@ import {
 import path from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { createService } from '../../../../electron/api/service.ts';
+import { entryFolder, useEntry } from '../../../../electron/lab/documents/asking/reading-cache.ts';
 import { loadCorpus, locateCorpus, readSources } from '../../../../electron/lab/documents/library/corpus.ts';
 import { DAY, pruned, readLedger } from '../../../../electron/lab/documents/library/ledger.ts';
 import { readDocument } from '../../../../electron/lab/documents/library/read-task.ts';
@@ -109,7 +110,11 @@ test('text that leaves every library leaves the workspace, and the files stay', 
   await api.libraries.create({ name: 'Two', sources: [at('shared.txt')] });
   await locate({ library: 'One' });
   put({ 'own.txt': 'delta' });
-  await locate({ library: 'One' });
+  for (const { name, version } of (await locate({ library: 'One' })).documents) {
+    const entry = entryFolder(workspace, 'reads', name.slice(0, 3));
+    await using _read = await useEntry(entry, [version]);
+    writeFileSync(path.join(entry, 'notebook.jsonl'), readFileSync(textFile(workspace, version)));
+  }
   const held = () => ['alpha', 'bravo', 'charlie', 'delta'].filter(workspaceHolds);
 
   await api.libraries.update({ library: 'One', remove: [at('drafts')] });

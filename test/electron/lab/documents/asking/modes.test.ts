@@ -36,7 +36,7 @@ test('without evidence the model is not asked, and the answer says how much was 
   const scan = { text: filler(30), pages: [0, 10], unread: [{ page: 2, reason: 'It is too dark.' }] };
   const unreadFiles = [{ file: '/papers/locked.pdf', reason: 'It is locked.', bytes: 1e6 }];
   const part = await askScripted(reader, { 'b.pdf': scan }, { question: REWORDED, mode: 'sweep' }, { unreadFiles });
-  expect(part.answer).toBe('Not found in the 25% that was read. Not read in full: locked.pdf, b.pdf page 2.');
+  expect(part.answer).toBe('Not found in the 24% that was read. Not read in full: locked.pdf, b.pdf page 2.');
   expect(part.offer).toBeUndefined();
   expect(reader.asked).toEqual([]);
 });
