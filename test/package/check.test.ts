@@ -77,7 +77,7 @@ test.each([
   ['mac', 'THIRD-PARTY-NOTICES.txt', /NOTICES/],
   ['mac', 'Skia', /skia/],
   ['win', 'Skia', /skia/],
-  ['win', 'chi_sim.traineddata.gz', /chi_sim/],
+  ['win', '.*chi_sim.traineddata.gz', /chi_sim/],
   ['win', 'CUDA', /ggml-cuda/],
   ['win', 'Vulkan', /ggml-vulkan/],
   ['win', 'bin/whetstone.cmd', /^bin/],

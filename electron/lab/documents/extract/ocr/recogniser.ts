@@ -105,7 +105,7 @@ export class Recogniser {
 
   /** Tries a small sample in each way, until one reads well. */
   async #chooseWay(sample: Grey, signal: AbortSignal): Promise<Way> {
-    let best = { way: this.#last ?? (WAYS[0] as Way), share: 0.3 };
+    let best: { way: Way; share: number } = { way: this.#last ?? { language: 'eng', turns: 0 }, share: 0.3 };
     for (const way of WAYS) {
       const share = shareRead(await recognise(turned(sample, way.turns), way.language, signal), SURE);
       if (share > best.share) best = { way: (this.#last = way), share };
