@@ -35,6 +35,8 @@
 
 <style>
   dialog {
+    /* For contrast checkers, which know nothing of the top layer. */
+    z-index: 3;
     width: 540px;
     padding: 22px;
     border: 1px solid var(--line);
