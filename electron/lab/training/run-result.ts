@@ -9,7 +9,8 @@ import { EvalRequest, evaluateResolved, type ScoredRow } from '../evaluation/eva
 import { conclude, Goal, judge, Trial, type Conclusion, type Judgement } from '../evaluation/goals.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { resolveModel } from '../models/resolve.ts';
-import { statOf } from '../workspace/files.ts';
+import { contextOf, questionOf } from '../rewards/attempt.ts';
+import { statOf, writeAtomically } from '../workspace/files.ts';
 import { readRecord, writeRecord } from '../workspace/records.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { storedRows } from './run-rows.ts';
@@ -43,6 +44,18 @@ async function trainedCategories(run: Run): Promise<string[]> {
   return [...answers];
 }
 
+async function withContextsApart(run: Run): Promise<string> {
+  async function* lines(): AsyncGenerator<string> {
+    for await (const row of storedRows(runFile(run, 'heldOut'))) {
+      if ('text' in row) continue;
+      const [question, answer, context] = [questionOf(row), row.messages.at(-1)?.content, contextOf(row)];
+      yield `${JSON.stringify({ question, answer, context, task: row.task })}\n`;
+    }
+  }
+  await writeAtomically(runFile(run, 'heldOutReading'), lines());
+  return runFile(run, 'heldOutReading');
+}
+
 export const hasResult = async (run: Pick<Run, 'folder'>): Promise<boolean> =>
   (await statOf(runFile(run, 'result'))) !== undefined;
 
@@ -69,7 +82,7 @@ export async function makeResult(workspace: Workspace, run: Run, context: JobCon
   const maxNewTokens = trained ?? (thinking === 'on' ? undefined : replyLimit(references));
   const request = EvalRequest.parse({
     model: run.id,
-    data,
+    data: agent ? await withContextsApart(run) : data,
     device,
     maxNewTokens,
     thinkingBudget,

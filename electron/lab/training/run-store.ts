@@ -23,6 +23,8 @@ const FILES = {
   /** The data itself, where the run made it from documents. */
   planted: 'planted.jsonl',
   plantedHeldOut: 'planted-held-out.jsonl',
+  /** The held-out rows with their contexts apart, as `eval --mode` reads them. */
+  heldOutReading: 'held-out-reading.jsonl',
   label: 'label.json',
   samples: 'samples.json',
   result: 'result.json',
