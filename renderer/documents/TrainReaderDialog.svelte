@@ -9,6 +9,7 @@
   import { navigation } from '../shared/navigation.svelte.ts';
   import { candidatesIn, canTrain } from '../wizard/candidates.ts';
   import { choices } from './choices.svelte.ts';
+  import { shelf } from './shelf.svelte.ts';
 
   const { library, onClose }: { library: string; onClose: () => void } = $props();
 
@@ -19,7 +20,8 @@
   onDestroy(() => launch.cancel());
 
   async function start(): Promise<void> {
-    const run = await launch.begin((call) => api.runs.train({ agent: 'memory', model, library }, call));
+    const name = `Reader of ${shelf.name}`;
+    const run = await launch.begin((call) => api.runs.train({ agent: 'memory', model, library, name }, call));
     if (run) navigation.go('runs', run);
   }
 </script>

@@ -16,6 +16,8 @@
   const live = $derived(thread.live?.turn === index ? thread.live : undefined);
   const notices = $derived(live?.notices ?? (thread.notices?.turn === index ? thread.notices.messages : []));
 
+  /** Another model or mode may be the cure, but a read that was going on from an answer keeps its mode. */
+  const retried = $derived({ model: choices.model || request.model, mode: answer ? request.mode : choices.mode });
   const again = (change: Partial<Request> = {}) => thread.ask({ ...request, ...change }, index);
 </script>
 
@@ -26,7 +28,7 @@
 {#snippet next()}
   {#if standing === 'failed'}
     <Notice tone="bad" text={plainly(error ?? '')}>
-      {@render action('Try again', choices.model ? { model: choices.model, mode: choices.mode } : {})}
+      {@render action('Try again', retried)}
     </Notice>
   {:else if standing === 'reading'}
     <Notice title="This read was interrupted" text="It can go on from where it was last saved.">
