@@ -16,8 +16,8 @@
     current={chat.conversation.id}
     empty="Conversations are saved here."
     loss="The conversation goes for good."
-    onOpen={(id) => chat.open(id)}
-    onDelete={(id) => chat.remove(id)}
+    onOpen={(id: string) => chat.open(id)}
+    onDelete={(id: string) => chat.remove(id)}
   />
 </section>
 

@@ -49,7 +49,7 @@
 
 {#if rows}
   <Paged items={having(only)}>
-    {#snippet children(page)}
+    {#snippet children(page: FileRow[])}
       <Table label="One row for each file" head={['File', 'Answer', 'Source']} maxHeight={380}>
         {#each page as row (row.file)}
           <tr>
@@ -71,7 +71,7 @@
   </Paged>
 {:else}
   <Paged {items}>
-    {#snippet children(page)}
+    {#snippet children(page: NonNullable<Answer['items']>)}
       <Table label="Items" head={['Item', 'Source']} maxHeight={380}>
         {#each page as item, index (index)}
           <tr><td class="verbatim">{item.text}</td>{@render sources(item.citations)}</tr>

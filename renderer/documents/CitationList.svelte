@@ -8,7 +8,7 @@
 </script>
 
 <Paged items={citations} page={6}>
-  {#snippet children(page)}
+  {#snippet children(page: Citation[])}
     <ol class="stack tight" aria-label="Sources">
       {#each page as citation, index (index)}
         <li>

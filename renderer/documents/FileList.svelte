@@ -79,7 +79,7 @@
 
 <div class="stack">
   <Paged items={shown}>
-    {#snippet children(page)}
+    {#snippet children(page: LibraryFile[])}
       <ul class="stack tight" aria-label="Files">
         {#each page as entry (entry.file)}<FileEntry {library} {entry} />{/each}
       </ul>

@@ -63,8 +63,8 @@
         current={library.thread.place.thread}
         empty="Questions and their answers are saved here."
         loss="The question, its follow-ups and their answers go for good."
-        onOpen={(id) => library.open(id)}
-        onDelete={(id) => library.removeThread(id)}
+        onOpen={(id: string) => library.open(id)}
+        onDelete={(id: string) => library.removeThread(id)}
       />
     {/if}
   </div>
@@ -80,7 +80,7 @@
 </section>
 
 {#if dialog === 'new'}
-  <NameDialog title="New library" verb="Create" action={(name) => shelf.create(name)} {onClose} />
+  <NameDialog title="New library" verb="Create" action={(name: string) => shelf.create(name)} {onClose} />
 {:else if dialog === 'rename'}
   <NameDialog title="Rename the library" verb="Rename" name={shelf.name} action={rename} {onClose} />
 {:else if dialog === 'delete'}

@@ -21,7 +21,7 @@
   <summary class={warns ? 'warns' : 'quiet'}>{title}</summary>
   {#if open}
     <Paged items={parts} page={20}>
-      {#snippet children(page)}
+      {#snippet children(page: Props['parts'])}
         <ul class="stack tight quiet">
           {#each page as part, index (index)}<li class="verbatim">{where(part)}{plainly(part.reason)}</li>{/each}
         </ul>
