@@ -2,6 +2,7 @@
 export { percent } from '../lab/documents/asking/coverage.ts';
 export { readFollowed } from '../lab/documents/asking/followed.ts';
 export { marksOf } from '../lab/documents/asking/marks.ts';
+export { expectRoomForCsv } from '../lab/documents/asking/spreadsheet.ts';
 export { UsageError } from '../lab/errors.ts';
 export { installedFile, VERSION } from '../lab/installation.ts';
 export { CATALOGUE } from '../lab/models/catalogue.ts';

@@ -1,7 +1,6 @@
-import { access, constants, writeFile } from 'node:fs/promises';
-import path from 'node:path';
+import { writeFile } from 'node:fs/promises';
 import type { Answer, Api, Citation, JobEvent, ReadingPlan } from '../api/contract.ts';
-import { CATALOGUE, formatDuration, listed, marksOf, percent, readFollowed, UsageError } from '../api/helpers.ts';
+import { CATALOGUE, expectRoomForCsv, formatDuration, listed, marksOf, percent, readFollowed } from '../api/helpers.ts';
 import {
   examples,
   MODEL_HELP,
@@ -67,7 +66,9 @@ async function follow(session: Session, request: AskRequest): Promise<Answer> {
   } catch (error) {
     if (!session.interrupted.aborted || stream.mode === undefined || stream.mode === 'auto' || stream.mode === 'search')
       throw error;
-    session.display.say('Stopped. Answering from what was read; the same command reads on.');
+    session.display.say(
+      'Stopped. Weighing what was read, for an answer so far; Ctrl-C again leaves, and the same command reads on.',
+    );
     return await session.follow(() => session.api.reading.ask({ ...request, mode: stream.mode, soFar: true }));
   } finally {
     if (stream.isOpen) process.stderr.write('\n\n');
@@ -98,11 +99,7 @@ export const askCommand: Commands = (program, session) => {
         const planned = await session.follow((call) => session.api.reading.plan(request, call));
         return session.print(planned, () => describePlan(planned));
       }
-      // Before an hour of reading.
-      if (out !== undefined && !/\.csv$/i.test(out)) throw new UsageError('--out must name a .csv file.');
-      if (out !== undefined) await access(path.dirname(path.resolve(out)), constants.W_OK);
-      if (out !== undefined && files.some((file) => path.resolve(file) === path.resolve(out)))
-        throw new UsageError(`${out} is one of the documents; give --out another name.`);
+      if (out !== undefined) await expectRoomForCsv(out);
       const answer = await follow(session, request);
       if (out !== undefined) await writeFile(out, await session.api.reading.csv({ answer }));
       session.print({ question, ...answer, history }, () => describeAnswer(answer));

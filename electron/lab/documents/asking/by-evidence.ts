@@ -1,6 +1,5 @@
 // The two modes in which code gathers evidence, and the answer is made from that alone.
 import { at } from '../../../../native/numbers.ts';
-import { textOf, type Span } from '../document.ts';
 import { nearBest, type Evidence } from './evidence.ts';
 import type { Findings, Inquiry } from './inquiry.ts';
 import { statesTheCount, wantsEverything } from './intent.ts';
@@ -16,8 +15,8 @@ import { answerFrom } from './writing.ts';
 
 async function conclude(inquiry: Inquiry, weighed: readonly Evidence[]): Promise<Findings> {
   const { corpus, intent, request } = inquiry;
-  const isStated = (one: Span): boolean => statesTheCount(request.question, textOf(corpus, one));
-  if (intent.kind === 'lookup' || (intent.kind === 'count' && nearBest(weighed, 0.75).slice(0, 3).some(isStated))) {
+  const best = nearBest(weighed, 0.75).map((one) => plainly(corpus, one));
+  if (intent.kind === 'lookup' || (intent.kind === 'count' && statesTheCount(request.question, best))) {
     const asked = {
       ...inquiry,
       intent: { ...intent, probe: intent.kind === 'count' ? request.question : intent.probe },

@@ -12,15 +12,15 @@ import { NOTHING, type Findings, type Inquiry } from './inquiry.ts';
 import { keptShare, noteKept, stateFile } from './kept-context.ts';
 import { ANSWER_ROOM, TooLong } from './plan.ts';
 import { readingWork } from './profile.ts';
-import { fromWhole, NOT_STATED } from './prompts.ts';
+import { fromWhole } from './prompts.ts';
 import type { LocalReader } from './reader.ts';
 import { makeRoom, quotaOf, useEntry } from './reading-cache.ts';
 import { trialOf, weigh } from './relevance.ts';
 import { sentencesIn } from './sentences.ts';
 import { bestEvidence } from './select.ts';
-import { attribute, isSupported, sharedWith, supportedStart } from './support.ts';
+import { attribute, isSupported, sharedWith } from './support.ts';
 import { watch } from './watch.ts';
-import { quoting, say } from './writing.ts';
+import { besideEvidence, declines, guardedAnswer, say } from './writing.ts';
 
 /** A crash loses no more than this, unless saving would take over a tenth of the time. */
 const SAVE_EVERY = 20_000;
@@ -119,7 +119,7 @@ export async function byWhole(inquiry: Inquiry, reader: LocalReader, place: Plac
   coverage.add(parts);
 
   const { text: answer, ...reply } = await say(inquiry, conversation, { briefly: intent.kind === 'lookup' });
-  if (answer.toLowerCase().startsWith(NOT_STATED.toLowerCase())) return { ...reply, claims: [] };
+  if (declines(answer)) return { ...reply, claims: [] };
   const sentences = parts.flatMap((part) => sentencesIn(corpus, part));
   const claims = attribute(corpus, answer, intent.kind === 'summary' ? '' : request.question, sentences);
   const unsupported = { ...reply, claims: [], unsupported: answer };
@@ -135,9 +135,7 @@ export async function byWhole(inquiry: Inquiry, reader: LocalReader, place: Plac
   const cited = new Set(claims.flatMap(({ sources }) => sources));
   const candidates = new Set([...sentences.filter((sentence) => cited.has(sentence)), ...likely.slice(0, WEIGHED)]);
   const evidence = await bestEvidence(inquiry, await weigh(inquiry, [...candidates]));
-  const [best] = evidence;
-  if (!best) return discerns ? unsupported : NOTHING;
-  if (discerns) return { ...reply, claims: [{ text: answer, sources: evidence }] };
-  const near = [...evidence, ...evidence.flatMap(({ context }) => sentencesIn(corpus, context))];
-  return { claims: supportedStart(attribute(corpus, answer, request.question, near)) ?? quoting(inquiry, best) };
+  if (evidence.length === 0) return unsupported;
+  if (discerns) return { ...reply, claims: besideEvidence(answer, evidence) };
+  return guardedAnswer(inquiry, evidence, () => Promise.resolve(answer));
 }

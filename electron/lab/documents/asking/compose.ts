@@ -24,8 +24,9 @@ const WHY_UNREAD: Readonly<Record<Mode, string>> = {
   search: 'was searched, but not read by the model',
 };
 
-function nothingFound(share: number, unread: Answer['unread'], unsupported?: string): string {
+function nothingFound(mode: Mode, share: number, unread: Answer['unread'], unsupported?: string): string {
   const names = new Set(unread.map(({ name, page }) => (page ? `${name} page ${page}` : name)));
+  if (mode === 'search' && share === 0) return 'Not found: no passage matches the question, so the model read none.';
   return [
     share < 1
       ? `Not found in the ${percent(share)} that was read. Not read in full: ${listed([...names], 5)}.`
@@ -61,7 +62,14 @@ export function compose(
       const [row, share] = [findings.rows?.[index], coverage.of(index)];
       if (row) return { file, name, status: 'found', answer: row.text, citations: places(row), coverage: share };
       const answer = share < 1 ? `not found in the ${percent(share)} that was read` : 'not found';
-      return { file, name, status: share < 1 ? 'unread' : 'not-found', answer, citations: [], coverage: share };
+      return {
+        file,
+        name,
+        status: share < 1 || coverage.isCutShort ? 'unread' : 'not-found',
+        answer,
+        citations: [],
+        coverage: share,
+      };
     }),
     ...corpus.unreadFiles.map(({ file, reason }): FileRow => {
       return { file, name: path.basename(file), status: 'unread', answer: reason, citations: [], coverage: 0 };
@@ -69,8 +77,9 @@ export function compose(
   ];
   const spans = [...cited.values()].map(({ span }) => span);
   const [strip, unread] = [coverage.strip(spans), coverage.unread(WHY_UNREAD[reading.mode])];
+  const answer = marked.join('') || nothingFound(reading.mode, strip.coverage, unread, findings.unsupported);
   return {
-    answer: marked.join('') || nothingFound(strip.coverage, unread, findings.unsupported),
+    answer: coverage.isCutShort ? `${answer}\n\nThe read was stopped before all the evidence was weighed.` : answer,
     reasoning: findings.reasoning,
     found: findings.rows ? findings.rows.some(Boolean) : findings.claims.length > 0,
     ...reading,

@@ -27,6 +27,8 @@ export function percent(share: number): string {
 }
 
 export class Coverage {
+  /** Whether a stop left chunks that were read, or some that were not, without a look at their sentences. */
+  isCutShort = false;
   readonly #read: Range[][];
   /** For each document: its tokens, a guess at those of its unreadable parts, and the tokens before it. */
   readonly #sizes: { tokens: number; lost: number; from: number }[] = [];
@@ -51,10 +53,6 @@ export class Coverage {
     for (const span of spans) at(this.#read, span.document).push(span);
   }
 
-  addAll(): void {
-    this.add(this.corpus.documents.map(({ text }, document) => ({ document, start: 0, end: text.length })));
-  }
-
   /** The share of a document's readable text that the model has not seen. */
   #left(document: number): number {
     const source = at(this.corpus.documents, document);
@@ -74,7 +72,7 @@ export class Coverage {
 
   /** Whether reading on would see more. */
   get hasMore(): boolean {
-    return this.#sizes.some((_, document) => this.#left(document) > 0);
+    return this.isCutShort || this.#sizes.some((_, document) => this.#left(document) > 0);
   }
 
   /** What cannot be read comes first. */

@@ -2,4 +2,4 @@
 
 export const marksOf = (places: readonly number[]): string => places.map((place) => `[${place + 1}]`).join('');
 
-export const withoutMarks = (answer: string): string => answer.replace(/ ?\[\d+\]/g, '');
+export const withoutMarks = (answer: string): string => answer.replace(/ (?:\[\d+\])+/g, '');

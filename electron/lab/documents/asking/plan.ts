@@ -7,7 +7,7 @@ import { UsageError } from '../../errors.ts';
 import { formatBytes } from '../../wording.ts';
 import { UNTRAINED_SIZES } from '../memory/agent.ts';
 import type { ReadingPlan } from './answer.ts';
-import { wantsEverything, type Intent } from './intent.ts';
+import { asksOfFiles, wantsEverything, type Intent } from './intent.ts';
 import { readingWork, type Profile } from './profile.ts';
 import type { AskRequest, Mode } from './request.ts';
 
@@ -42,8 +42,8 @@ export const scoresNatively = ({ isTrainable, bytes }: Profile): boolean =>
 export const readerBytes = (profile: Profile, contextTokens: number): number =>
   WORKING_BYTES + profile.bytes * (scoresNatively(profile) ? 2 : 1) + contextTokens * profile.cacheBytesPerToken;
 
-export const isPerFile = ({ perFile, mode }: AskRequest, { kind }: Intent): boolean =>
-  perFile || (kind === 'files' && (mode === 'auto' || mode === 'sweep'));
+export const isPerFile = ({ perFile, mode }: AskRequest, intent: Intent): boolean =>
+  perFile || (asksOfFiles(intent) && (mode === 'auto' || mode === 'sweep'));
 
 export interface Situation {
   readonly request: AskRequest;

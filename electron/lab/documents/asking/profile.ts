@@ -34,6 +34,8 @@ const Profile = z.object({
 });
 export type Profile = z.infer<typeof Profile>;
 
+const LEAST_SECONDS_A_TOKEN = 2e-4;
+
 /** Multiplications a second, and bytes of weights read a second while writing. */
 function guessedMachine(device: DeviceChoice) {
   if (device === 'auto' && process.platform === 'darwin' && process.arch === 'arm64')
@@ -54,7 +56,7 @@ async function describe(workspace: Workspace, file: string, device: DeviceChoice
   const headSize = setting('attention.key_length') || setting('embedding_length') / heads;
   const attending = layers / (setting('full_attention_interval') || 1);
   const machine = guessedMachine(device);
-  const rate = machine.work / parameters;
+  const rate = 1 / (parameters / machine.work + LEAST_SECONDS_A_TOKEN);
   return {
     bytes,
     isTrainable: !whyNotTrainable,

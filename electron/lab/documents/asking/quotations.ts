@@ -1,6 +1,6 @@
 // A model's words may stand in quotation marks only if they are in the source.
 
-const PAIRS = ['""', '“”', '„“', '«»', '「」', '『』'];
+const PAIRS = ['""', '“”', '„“', '””', '«»', '»«', '‹›', '「」', '『』', '〝〞', '＂＂'];
 
 /** Each form catches its opening mark, its words and its closing mark, which is empty if the line ends first. */
 const QUOTATION = new RegExp(
@@ -10,14 +10,14 @@ const QUOTATION = new RegExp(
       ([open = '', close = '']) => `${open === '"' ? '(?<!\\d)' : ''}(${open})([^${close}\\n]*)(${close}|$)`,
     ),
     // Within a word, a single mark is an apostrophe.
-    `(?<![\\p{L}\\p{N}])(['‘])((?:[^'’\\n]|['’](?=\\p{L}))*)(['’]|$)`,
+    `((?<![\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\p{N}])['‘])((?:[^'’\\n]|['’](?=\\p{sc=Latin}))*)(['’]|$)`,
   ].join('|'),
   'gmu',
 );
 
-/** The marks of a block quotation, and numbers in brackets, which only code may write. */
-const FORGED = /^ *(?:> *)+| ?\[\d+(?:, ?\d+)*\]/gm;
-const MAY_BECOME_FORGED = /^[ >]*$(?![^])| ?(?:\[[\d, ]*)?$(?![^])/m;
+/** The marks of a block quotation, and of a citation, which only code may write. `> 5` and `a[1]` are neither. */
+const FORGED = /^ *(?:> *)+(?![ >\d])|(?:^| |(?<=[.。!?]))(?:\[\d+(?:, ?\d+)*\])+/gm;
+const MAY_BECOME_FORGED = /^[ >]*$(?![^])| ?(?:\[[\d, [\]]*)?$(?![^])/m;
 
 const normalised = (text: string): string =>
   text
@@ -27,20 +27,24 @@ const normalised = (text: string): string =>
     .replace(/[‐-―]/g, '-')
     .replace(/\s+/g, ' ');
 
-/** White space, case and the shape of marks may differ, and an ellipsis may stand for words left out. */
+const WITHIN_WORD = /^(?:[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]{2})/u;
+
+/** Whether cutting there would part a word, as in un|lawful, or a number, as in 1|,450. */
+const parts = (text: string, place: number): boolean =>
+  place > 0 &&
+  (WITHIN_WORD.test(text.slice(place - 1, place + 1)) ||
+    /^\d[.,]\d/.test(text.slice(place - 1, place + 2)) ||
+    /^\d[.,]\d/.test(text.slice(Math.max(0, place - 2), place + 1)));
+
+/** White space, case and the shape of marks may differ. Nothing may be left out, since that could be a "not". */
 export function sourceOf(texts: () => readonly string[]): (quotation: string) => boolean {
   let sources: string[] | undefined;
   return (quotation) => {
-    const pieces = normalised(quotation)
-      .split('...')
-      .map((piece) => piece.replace(/^\s+|[\s.,;:!?。]+$/g, ''));
+    const words = normalised(quotation).replace(/^[\s.]+|[\s.,;:!?。]+$/g, '');
     return (sources ??= texts().map(normalised)).some((source) => {
-      let from = 0;
-      return pieces.every((piece) => {
-        const start = source.indexOf(piece, from);
-        from = start + piece.length;
-        return start >= 0;
-      });
+      for (let start = words ? source.indexOf(words) : -1; start >= 0; start = source.indexOf(words, start + 1))
+        if (!parts(source, start) && !parts(source, start + words.length)) return true;
+      return false;
     });
   };
 }
@@ -48,8 +52,8 @@ export function sourceOf(texts: () => readonly string[]): (quotation: string) =>
 export function withTrueQuotations(reply: string, isInSource: (quotation: string) => boolean): string {
   const checked = (text: string): string =>
     text.replace(QUOTATION, (whole: string, ...groups: unknown[]) => {
-      const [, words = ''] = groups.filter((group) => typeof group === 'string');
-      return isInSource(words) ? whole : checked(words);
+      const [, words = '', closing] = groups.filter((group) => typeof group === 'string');
+      return closing && isInSource(words) ? whole : checked(words);
     });
   return checked(reply.replace(FORGED, ''));
 }

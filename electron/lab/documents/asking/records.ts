@@ -1,10 +1,11 @@
 // Lists, counts, totals and the rows for each file. The model only points at words; code counts and adds.
-import { sum } from '../../../../native/numbers.ts';
 import { counted, listed } from '../../wording.ts';
 import type { Span } from '../document.ts';
 import { queryTerms } from '../search/terms.ts';
+import { amountIn, totalOf } from './amounts.ts';
 import { percent } from './coverage.ts';
 import { NOTHING, type Claim, type Findings, type Inquiry } from './inquiry.ts';
+import { asksOfFiles } from './intent.ts';
 import { extraction } from './prompts.ts';
 import { trialOf } from './relevance.ts';
 import { plainly } from './sentences.ts';
@@ -13,17 +14,28 @@ import { jot } from './writing.ts';
 
 const RECORD_TOKENS = 24;
 
+/** Of a table's row: the one cell with a number under a column that the question names. */
+function cellNamed(row: string, asked: ReadonlySet<string>): string | undefined {
+  const [cell, another] = row.split(' | ').flatMap((part, _, all) => {
+    const [, name = '', value = ''] = /^(.+?): (.+)/.exec(part) ?? [];
+    return all.length > 1 && amountIn(value) && queryTerms(name).some((term) => asked.has(term)) ? value : [];
+  });
+  return another === undefined ? cell : undefined;
+}
+
 /** The words of the sentence that answer the question, or all of it if the model gives others. */
 async function recordOf(inquiry: Inquiry, evidence: Span): Promise<Claim> {
   const { corpus, intent } = inquiry;
   const sentence = plainly(corpus, evidence);
+  const asked = new Set(queryTerms(intent.probe));
+  const cell = intent.kind === 'total' ? cellNamed(sentence, asked) : undefined;
+  if (cell) return { text: cell, sources: [evidence] };
   // A small model often picks the wrong words, and items that it named alike would be counted as one.
   const isListed = (intent.kind === 'list' || intent.kind === 'count') && !inquiry.request.perFile;
-  if (intent.kind === 'files' || (isListed && !(await trialOf(inquiry)).discerns))
+  if (asksOfFiles(intent) || (isListed && !(await trialOf(inquiry)).discerns))
     return { text: sentence, sources: [evidence] };
   const words = (await jot(inquiry, extraction(sentence, intent.probe), RECORD_TOKENS)).replace(/[.。]$/, '');
   const start = sentence.toLowerCase().indexOf(words.toLowerCase());
-  const asked = new Set(queryTerms(intent.probe));
   const tells = start >= 0 && queryTerms(words).some((term) => !asked.has(term));
   return { text: tells ? sentence.slice(start, start + words.length) : sentence, sources: [evidence] };
 }
@@ -52,30 +64,6 @@ export function withoutRepeats(records: readonly Claim[]): Claim[] {
   return [...items.values()];
 }
 
-/** Undefined unless the text holds one number, written so that it can be read in only one way. */
-export function amountIn(text: string): { unit: string; value: number } | undefined {
-  const [found, another] = text.matchAll(
-    /(-?)(\p{Sc}|\b[A-Z]{3} )?(\d(?:[\d.,]*\d)?)( ?%|[kKmM]\b| \w+illion| thousand)?/gu,
-  );
-  if (!found || another) return undefined;
-  const [, sign = '', unit = '', digits = '', scale] = found;
-  if (scale || !/^(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d{1,2})?$/.test(digits)) return undefined;
-  return { unit, value: Number(sign + digits.replaceAll(',', '')) };
-}
-
-function totalOf(items: readonly Claim[]): string {
-  const amounts = items.flatMap(({ text }) => amountIn(text) ?? []);
-  const totals = [...new Set(amounts.map(({ unit }) => unit))].map((unit) => {
-    const cents = sum(amounts.filter((amount) => amount.unit === unit).map(({ value }) => Math.round(100 * value)));
-    return unit + (cents / 100).toLocaleString('en', { minimumFractionDigits: cents % 100 === 0 ? 0 : 2 });
-  });
-  const left = items.length - amounts.length;
-  const leftOut = left > 0 ? `, leaving out ${left} without one plain number` : '';
-  return amounts.length > 0
-    ? `${totals.join(' and ')}, the sum of ${counted(amounts.length, 'amount')}${leftOut}`
-    : `${counted(left, 'passage')}, none with one plain number to add`;
-}
-
 const withinRead = ({ coverage: { share } }: Inquiry): string =>
   share < 1 ? ` in the ${percent(share)} that was read` : '';
 
@@ -85,21 +73,25 @@ export async function listFrom(inquiry: Inquiry, evidence: readonly Span[]): Pro
   // Two payments of one amount are two payments.
   const isTotal = inquiry.intent.kind === 'total';
   const items = isTotal ? records : withoutRepeats(records);
+  const repeats = records.length > items.length ? ` (in ${records.length} passages)` : '';
   const doubt = (await trialOf(inquiry)).discerns ? '' : ', perhaps with near misses';
-  const heading = `${isTotal ? totalOf(items) : `${items.length} found`}${withinRead(inquiry)}${doubt}:`;
+  const heading = `${isTotal ? totalOf(items.map(({ text }) => text)) : `${items.length} found${repeats}`}${withinRead(inquiry)}${doubt}:`;
   const lines = items.map(({ text, sources }) => ({ text: `\n- ${text}`, sources }));
   return { claims: [{ text: heading, sources: [] }, ...lines], items };
 }
 
-export function tableOf({ corpus, coverage }: Inquiry, rows: readonly (Claim | undefined)[]): Findings {
+export function tableOf({ corpus, coverage, intent }: Inquiry, rows: readonly (Claim | undefined)[]): Findings {
   const files = corpus.documents.length + corpus.unreadFiles.length;
   const found = rows.filter((row) => row !== undefined).length;
-  const lacking = corpus.documents.filter((_, index) => !rows[index] && coverage.of(index) === 1);
+  const lacking = corpus.documents.flatMap(({ name }, index) =>
+    !rows[index] && coverage.of(index) === 1 && !coverage.isCutShort ? name : [],
+  );
   const open = files - found - lacking.length;
-  const text = [
-    `Found in ${found} of ${counted(files, 'file')}.`,
-    lacking.length > 0 && `Not found in ${listed(lacking.map(({ name }) => name))}.`,
-    open > 0 && `${counted(open, 'file')} ${open === 1 ? 'was' : 'were'} not read whole.`,
-  ].filter(Boolean);
-  return { claims: [{ text: text.join(' '), sources: [] }], rows };
+  const names = listed(lacking);
+  const sentences =
+    intent.kind === 'lacking'
+      ? [`Missing from ${lacking.length} of ${counted(files, 'file')}${names && `: ${names}`}.`]
+      : [`Found in ${found} of ${counted(files, 'file')}.`, names && `Not found in ${names}.`];
+  if (open > 0) sentences.push(`${counted(open, 'file')} ${open === 1 ? 'was' : 'were'} not read whole.`);
+  return { claims: [{ text: sentences.filter(Boolean).join(' '), sources: [] }], rows };
 }

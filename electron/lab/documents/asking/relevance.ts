@@ -6,7 +6,7 @@ import type { Inquiry } from './inquiry.ts';
 import type { Trial } from './profile.ts';
 import { questionAbout, refusalOf } from './prompts.ts';
 import type { Exchange } from './reader.ts';
-import { plainly } from './sentences.ts';
+import { isTableHeader, plainly } from './sentences.ts';
 import { sharedWith } from './support.ts';
 
 /** Sentences between two entries in the notebook. */
@@ -33,11 +33,12 @@ export async function weigh(inquiry: Inquiry, sentences: readonly Omit<Evidence,
   const [unaided = 0, ...aided] = await surprises(inquiry, exchanges);
   inquiry.coverage.add(sentences);
   const onTopic = intent.earlier === undefined ? () => 0 : sharedWith(intent.earlier);
-  return sentences.map((sentence, index) => ({
+  const weighed = sentences.map((sentence, index) => ({
     ...sentence,
     explains:
       shareExplained(unaided, at(aided, index)) * (1 + EARLIER_WEIGHT * onTopic(textOf(corpus, sentence.context))),
   }));
+  return weighed.filter((sentence) => !isTableHeader(corpus, sentence));
 }
 
 /** The log-odds that the model would answer from the text, and not decline. */

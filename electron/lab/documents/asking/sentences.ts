@@ -52,3 +52,9 @@ export function sentencesIn(corpus: Corpus, passage: Span): Omit<Evidence, 'expl
     return { document, ...range, context: { document, start: first.start, end: last.end } };
   });
 }
+
+/** The line of a table that only names its columns, which the next row repeats. */
+export function isTableHeader(corpus: Corpus, { context, ...line }: Omit<Evidence, 'explains'>): boolean {
+  const [first, second] = textOf(corpus, line).split(' | ');
+  return second !== undefined && textOf(corpus, { ...context, start: line.end }).startsWith(`\n${first}: `);
+}

@@ -1,3 +1,8 @@
+import { access, constants } from 'node:fs/promises';
+import path from 'node:path';
+import { readBytes } from '../../datasets/text-stream.ts';
+import { UsageError } from '../../errors.ts';
+import { statOf } from '../../workspace/files.ts';
 import { csvLine } from '../../wording.ts';
 import type { Answer } from './answer.ts';
 
@@ -24,6 +29,17 @@ export function answerCsv({ answer, rows, items, citations }: Answer): string {
           const { files, cells } = sources(item.citations);
           return [files, item.text, ...cells];
         }),
+        // The count or total, and whether the list is partial.
+        ...(items ? [['', answer.replace(/:\n- .*?(?:\n\n|$)/s, '. ').trim(), '', '']] : []),
       ];
   return `\uFEFF${lines.map((cells) => `${csvLine(cells.map(asText))}\r\n`).join('')}`;
+}
+
+/** For before an hour of reading. Only an earlier answer may be replaced, since any other file could be a document. */
+export async function expectRoomForCsv(file: string): Promise<void> {
+  if (!/\.csv$/i.test(file)) throw new UsageError('--out must name a .csv file.');
+  await access(path.dirname(path.resolve(file)), constants.W_OK);
+  if (!(await statOf(file))) return;
+  if (!/^\uFEFFfile,(?:status,)?answer,quotation,page\r\n/.test((await readBytes(file, 0, 64)).toString()))
+    throw new UsageError(`${file} exists and is not an earlier answer; give --out another name.`);
 }

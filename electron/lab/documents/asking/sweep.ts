@@ -20,7 +20,7 @@ const MOST_SIFTED = 24;
 /** For a list, sifting goes on until this many chunks in a row give nothing. */
 const PATIENCE = 6;
 /** Chunks that may be sifted anew for an answer so far. */
-const SIFTED_AFTER_STOP = 6;
+const SIFTED_AFTER_STOP = 4;
 
 function matchesFirst(chunks: readonly Span[], matches: readonly Span[]): Span[] {
   const holding = matches.flatMap(
@@ -74,20 +74,27 @@ export async function sweep(inquiry: Inquiry, perFile: boolean): Promise<Evidenc
     const score = (chunk: Span): number => scores.get(chunk) ?? 0;
     const queue = group.filter((chunk) => scores.has(chunk)).sort((a, b) => score(b) - score(a));
     const outstanding = standings(queue.map(score)).filter((standing) => standing > STANDS_OUT).length;
-    const certain = Math.min(queue.length, Math.max(few, isList ? outstanding : Math.min(MOST_SIFTED, outstanding)));
+    const certain = Math.min(
+      queue.length,
+      Math.max(FEW_CHUNKS.all, isList ? outstanding : Math.min(MOST_SIFTED, outstanding)),
+    );
     return { queue: isList ? queue : queue.slice(0, certain), certain };
   });
   const total = queues.reduce((count, { queue }) => count + queue.length, 0);
   const show = watch(inquiry, 'Weighing sentences', total);
   const found = groups.map(() => new Map<string, Evidence>());
-  let [done, allowance] = [0, request.soFar ? SIFTED_AFTER_STOP : Infinity];
+  let [done, allowance] = [0, SIFTED_AFTER_STOP];
   for (const [group, { queue, certain }] of queues.entries()) {
     let [barren, best] = [0, 0];
     for (const [place, chunk] of queue.entries()) {
       if (place >= certain && barren >= PATIENCE) break;
       const sentences = sentencesIn(corpus, chunk);
       const isNew = sentences.some((sentence) => !notebook.has(exchangeFor(inquiry, sentence)));
-      if (isNew && allowance-- <= 0) continue;
+      // After a stop, only a chunk that has been read is looked into.
+      if (isNew && request.soFar && !(scores.has(chunk) && allowance-- > 0)) {
+        inquiry.coverage.isCutShort = true;
+        continue;
+      }
       const candidates = (await weigh(inquiry, sentences)).filter(({ explains }) => explains >= floor);
       for (const one of candidates) at(found, group).set(`${one.document} ${one.start}`, one);
       best = Math.max(best, ...candidates.map(({ explains }) => explains));

@@ -9,7 +9,7 @@ import { fromEvidence } from './prompts.ts';
 import { quotationGuard, sourceOf, withTrueQuotations } from './quotations.ts';
 import { trialOf } from './relevance.ts';
 import { headed, plainly, sentencesIn } from './sentences.ts';
-import { attribute, isSupported, supportedStart } from './support.ts';
+import { attribute, isSupported, sharedWith, supportedStart } from './support.ts';
 
 /** A step on the way: greedy, without thinking, and kept in the notebook. */
 export async function jot(inquiry: Inquiry, conversation: Conversation, maxNewTokens: number): Promise<string> {
@@ -70,30 +70,52 @@ function merged(spans: readonly Span[]): Span[] {
   return result;
 }
 
-/** The evidence as it stands, for when the model's reply has nothing to do with it. */
-export const quoting = ({ corpus }: Inquiry, evidence: Span): Claim[] => [
-  { text: `“${textOf(corpus, evidence).replace(/\s+/g, ' ')}”`, sources: [evidence] },
+const DECLINES =
+  /^\W*(?:not (?:stated|found)\b|(?:the|this) (?:\w+ )?(?:text|passage|document)s? (?:above )?do(?:es)?(?: not|n['’]t) (?:say|state|mention|specify|tell|provide|contain)|there is no (?:information|mention))/i;
+
+export const declines = (reply: string): boolean => DECLINES.test(reply);
+
+/** "Yes", or a sum, uses none of a passage's words; so the evidence stands beside such a reply, and not behind it. */
+export const besideEvidence = (text: string, evidence: readonly Span[]): Claim[] => [
+  { text, sources: [] },
+  { text: '\n\nThe passages that bear on it:', sources: evidence },
 ];
+
+/**
+ * The answer of a model that cannot check. Given a near miss, it would swap the question's words in; so it answers
+ * only from a passage that has them all, and only as far as it keeps to that passage.
+ */
+export async function guardedAnswer(inquiry: Inquiry, evidence: readonly Evidence[], write: () => Promise<string>) {
+  const { corpus, intent, request } = inquiry;
+  const best = at(evidence, 0);
+  const isOnPoint = sharedWith(intent.probe)(textOf(corpus, best.context)) === 1;
+  const sources = [best, ...sentencesIn(corpus, best.context)];
+  const said = isOnPoint && supportedStart(attribute(corpus, await write(), request.question, sources));
+  const quotation = `“${textOf(corpus, best).replace(/\s+/g, ' ')}”`;
+  const answer = said || [{ text: `The closest passage: ${quotation}`, sources: [best] }];
+  const cited = answer.flatMap((claim) => claim.sources);
+  const isCited = (one: Span): boolean =>
+    cited.some((span) => span.document === one.document && span.start === one.start);
+  const others = evidence.filter((one) => !isCited(one)).slice(0, Math.max(0, MOST_CITED - cited.length));
+  return { claims: others.length > 0 ? [...answer, { text: '\n\nAlso close:', sources: others }] : answer };
+}
 
 /** With no evidence the model is not asked, since it could only invent. */
 export async function answerFrom(inquiry: Inquiry, evidence: readonly Evidence[]): Promise<Findings> {
   const { corpus, request, coverage } = inquiry;
   const [best] = evidence;
   if (!best) return NOTHING;
-  const { discerns } = await trialOf(inquiry);
-  // A model that cannot tell passages apart runs them together, so it is shown one.
-  const passages = merged(discerns ? evidence.map(({ context }) => context) : [best.context]);
-  coverage.add(passages);
-  const shown = passages.map((passage) => (discerns ? headed(corpus, passage) : plainly(corpus, passage)));
-  const { text, ...reply } = await say(inquiry, fromEvidence(shown.join('\n\n'), request), { briefly: true });
+  const replyTo = (passages: readonly Span[], show: typeof headed): Promise<Reply> => {
+    coverage.add(passages);
+    const shown = passages.map((passage) => show(corpus, passage)).join('\n\n');
+    return say(inquiry, fromEvidence(shown, request), { briefly: true });
+  };
+  if (!(await trialOf(inquiry)).discerns)
+    return guardedAnswer(inquiry, evidence, async () => (await replyTo([best.context], plainly)).text);
+  const passages = merged(evidence.map(({ context }) => context));
+  const { text, ...reply } = await replyTo(passages, headed);
+  if (declines(text)) return { ...reply, claims: [] };
   const neighbours = passages.flatMap((passage) => sentencesIn(corpus, passage));
-  const claims = attribute(corpus, text, request.question, [...(discerns ? evidence : [best]), ...neighbours]);
-  // "Yes", or a sum, uses none of the passage's words.
-  if (discerns && text) return { ...reply, claims: isSupported(claims) ? claims : [{ text, sources: evidence }] };
-  const answer = supportedStart(claims) ?? quoting(inquiry, best);
-  const cited = answer.flatMap(({ sources }) => sources);
-  const isCited = (one: Span): boolean =>
-    cited.some((span) => span.document === one.document && span.start === one.start);
-  const others = evidence.filter((one) => !isCited(one)).slice(0, Math.max(0, MOST_CITED - cited.length));
-  return { claims: others.length > 0 ? [...answer, { text: '\n\nAlso close:', sources: others }] : answer };
+  const claims = attribute(corpus, text, request.question, [...evidence, ...neighbours]);
+  return { ...reply, claims: isSupported(claims) ? claims : besideEvidence(text, evidence) };
 }

@@ -9,7 +9,8 @@ export async function drawPage(
   const { width, height } = page.getViewport({ scale: 1 });
   const viewport = page.getViewport({ scale: scaleFor(width, height) });
   const canvas = createCanvas(Math.ceil(viewport.width), Math.ceil(viewport.height));
-  await page.render({ canvas, viewport }).promise;
+  // pdf.js names the browser's type, although this is the canvas that it uses under Node.
+  await page.render({ canvas: canvas as never, viewport }).promise;
   return canvas;
 }
 

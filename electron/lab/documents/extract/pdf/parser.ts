@@ -34,7 +34,8 @@ export class Parser {
     const entry = installedFile('dist', 'electron', 'lab', 'documents', 'extract', 'pdf', 'parser-thread.js');
     this.#thread = new Worker(entry, { workerData, transferList: Object.values(workerData), execArgv: [] });
     this.#thread.on('error', (error) => this.end(error)).unref();
-    this.worker = PDFWorker.create({ port: port1, verbosity: VerbosityLevel.WARNINGS });
+    // pdf.js names the browser's type, but needs only what a port has too.
+    this.worker = PDFWorker.create({ port: port1 as never, verbosity: VerbosityLevel.WARNINGS });
     port1.unref();
   }
 

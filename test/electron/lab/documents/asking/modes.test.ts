@@ -21,7 +21,12 @@ test('a sweep reads everything, and cites the fact by its offsets, page and head
   const document = { text: LONG, pages: [0, 100, start + 1], headings: [{ start: 50, level: 1, title: 'Days' }] };
   const reader = finder();
   const answer = await askScripted(reader, { 'diary.pdf': document }, { question: REWORDED, mode: 'sweep' });
-  expect(Answer.parse(answer)).toMatchObject({ answer: 'In a barn. [1]', found: true, coverage: 1, unread: [] });
+  expect(Answer.parse(answer)).toMatchObject({
+    answer: `The closest passage: “${FACT}” [1]`,
+    found: true,
+    coverage: 1,
+    unread: [],
+  });
   expect(answer.citations).toMatchObject([{ quote: FACT, start, end: start + FACT.length, page: 2, heading: 'Days' }]);
   const seen = reader.weighed.join('\n');
   expect(LONG.split('\n').filter((line) => !seen.includes(line.slice(0, 40)))).toEqual([]);
@@ -80,11 +85,17 @@ test('a stopped sweep answers from what it read, and reads on without reading an
 
 test('a reply that quotes falsely loses its marks, also while it streams, and one beside the point is replaced', async () => {
   const ask = (write, answers) =>
-    askScripted(finder({ write: () => write, answers }), { 'a.txt': FACT }, { question: REWORDED, mode: 'sweep' });
-  const answer = await ask('She keeps it "in a barn", "under straw" [7].', () => true);
-  expect(answer.answer).toBe('She keeps it "in a barn", under straw. [1]');
-  expect(answer.events.map((event) => event.text ?? '').join('')).toBe('She keeps it "in a barn", under straw.');
-  expect((await ask('On the moon.')).answer).toBe(`“${FACT}” [1]`);
+    askScripted(
+      finder({ write: () => write, answers }),
+      { 'a.txt': FACT },
+      { question: 'Where is the automobile?', mode: 'sweep' },
+    );
+  const answer = await ask('She stores it "in a barn", "under straw" [7].', () => true);
+  expect(answer.answer).toBe('She stores it "in a barn", under straw. [1]');
+  expect(answer.events.map((event) => event.text ?? '').join('')).toBe('She stores it "in a barn", under straw.');
+  expect((await ask('On the moon.')).answer).toBe(`The closest passage: “${FACT}” [1]`);
+  expect((await ask('In 3 barns.', () => true)).answer).toBe('In 3 barns.\n\nThe passages that bear on it: [1]');
+  expect(await ask('The text does not say.', () => true)).toMatchObject({ found: false, citations: [] });
   expect((await ask('In a barn. It has 3 doors.')).answer).toBe('In a barn. [1]');
 });
 
@@ -99,7 +110,7 @@ const sailor = (answers) =>
 test('a count leaves out near misses and repeats, and no item is in words that the source lacks', async () => {
   const reader = sailor((text) => !text.includes('nearly'));
   const answer = await askScripted(reader, { 'a.txt': filler(900, SHIPS) }, { question: 'How many ships sank?' });
-  expect(answer.answer).toBe('2 found:\n- Petrel [1][2]\n- The Osprey sank. [3]');
+  expect(answer.answer).toBe('2 found (in 3 passages):\n- Petrel [1][2]\n- The Osprey sank. [3]');
   expect(quotes(answer)).toEqual([SHIPS[0], SHIPS[3], SHIPS[2]]);
 });
 
@@ -224,3 +235,36 @@ test.each(['7. Termination\n\n', '7. Termination. ', 'Termination\n', '## Termin
     expect(quotes(await askScripted(reader, texts, { question: 'How?', perFile: true }))).toEqual([clause]);
   },
 );
+
+test("a table's named column is added by code, and its header is no row", async () => {
+  const text = 'Id | Amount\nId: 7 | Amount: 300.00\nId: 8 | Amount: 1,200.50';
+  const answer = await askScripted(
+    scriptedReader({ bearing: () => 0.5 }),
+    { 'a.csv': text },
+    { question: 'Add up the amounts' },
+  );
+  expect(answer.answer).toMatch(/^1,500\.50, the sum of 2 amounts, perhaps/);
+});
+
+test('asked which files lack something, the answer names those', async () => {
+  const texts = { 'a.txt': FACT, 'b.txt': 'Nothing.', 'c.txt': FACT };
+  const { answer } = await askScripted(finder(), texts, { question: 'How many files lack a barn?' });
+  expect(answer).toBe('Missing from 1 of 3 files: b.txt.');
+});
+
+test('a list whose chunks were all read, but not all looked into, says that it was stopped', async () => {
+  const [folder, stop, reader] = [scratchFolder(), new AbortController(), sailor()];
+  const context = { signal: stop.signal, report: ({ label }) => label === 'Weighing sentences' && stop.abort() };
+  const texts = {
+    'a.txt': filler(
+      600,
+      Array.from({ length: 59 }, (_, index) => `Boat B${index} sank.`),
+    ),
+  };
+  const ask = (options, job) =>
+    askScripted(reader, texts, { question: 'List all boats', ...options }, { folder, context: job });
+  await expect(ask({}, context)).rejects.toThrow('aborted');
+  const soFar = await ask({ soFar: true });
+  expect(soFar).toMatchObject({ coverage: 1, offer: { mode: 'sweep' }, answer: expect.stringMatching(/was stopped/) });
+  expect(soFar.items.length).toBeLessThan(59);
+});

@@ -1,6 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { amountIn } from '../../../../../electron/lab/documents/asking/amounts.ts';
 import { percent } from '../../../../../electron/lab/documents/asking/coverage.ts';
 import { intentOf, statesTheCount } from '../../../../../electron/lab/documents/asking/intent.ts';
 import {
@@ -8,15 +9,15 @@ import {
   sourceOf,
   withTrueQuotations,
 } from '../../../../../electron/lab/documents/asking/quotations.ts';
-import { amountIn } from '../../../../../electron/lab/documents/asking/records.ts';
-import { answerCsv } from '../../../../../electron/lab/documents/asking/spreadsheet.ts';
+import { answerCsv, expectRoomForCsv } from '../../../../../electron/lab/documents/asking/spreadsheet.ts';
+import { scratchFile } from '../../../../support/scratch.ts';
 
 test.each([
   ['List every ship that sank.', 'list', 'Which ship sank?'],
   ['Could you list all the people who resigned?', 'list', 'Which people resigned?'],
   ['How many bridges were closed?', 'count', 'Which bridges were closed?'],
   ['Add up all the late fees', 'total', 'How much are the late fees?'],
-  ['Which contracts do not have a liability cap?', 'files', 'What does it say about a liability cap?'],
+  ['Which contracts do not have a liability cap?', 'lacking', 'What does it say about a liability cap?'],
   ['Summarise what it says about pets.', 'topic', 'What does it say about pets?'],
   ['列出所有的供应商。', 'list', '有哪些供应商？'],
   ['What is the total price?', 'lookup', 'What is the total price?'],
@@ -24,10 +25,40 @@ test.each([
   ['Name the capital of Peru.', 'lookup', 'Name the capital of Peru.'],
 ])('%j is a %s', (question, kind, probe) => expect(intentOf({ question, history: [] })).toEqual({ kind, probe }));
 
-test.each(['Summarize this.', 'Give me a short summary', 'What is this report about?', '请总结这份文件'])(
-  '%j asks for a summary',
-  (question) => expect(intentOf({ question, history: [] }).kind).toBe('summary'),
-);
+test.each(
+  Object.entries({
+    summary: [
+      'Summarize this.',
+      'Give me a short summary',
+      'What is this lease agreement about?',
+      'Summary please',
+      'Summarise this in about 100 words',
+      '请总结这份文件',
+    ],
+    topic: ['Summarise clause 5', 'Give me a summary of the termination clause'],
+    files: ['Which contracts are governed by arbitration?', 'Which files mention pets?', '哪些合同有仲裁条款'],
+    lacking: [
+      'Which contract lacks a cap?',
+      'Which leases do not allow pets?',
+      'How many contracts have no cap?',
+      '哪些合同没有仲裁条款',
+    ],
+    list: [
+      'Give me a list of all suppliers',
+      'In the lease, list every fee',
+      'Which suppliers are named?',
+      'List the documents that have to be delivered',
+    ],
+    count: ['What is the number of invoices?', '有多少个供应商'],
+    total: ['How much did we pay in total?', 'Sum up all invoice amounts', '一共付了多少钱'],
+    lookup: [
+      'Sum insured?',
+      'List price of the pump?',
+      '摘要里提到的样本量是多少',
+      'Summary judgment was granted when?',
+    ],
+  }).flatMap(([kind, questions]) => questions.map((question) => [question, kind])),
+)('%j asks for a %s', (question, kind) => expect(intentOf({ question, history: [] }).kind).toBe(kind));
 
 test('only a follow-up that makes no sense alone leans on the turn before', () => {
   const history = [{ question: 'Who wrote it?', answer: 'Ida Falk. [1]' }];
@@ -37,7 +68,7 @@ test('only a follow-up that makes no sense alone leans on the turn before', () =
 });
 
 test('a number that the text states is not counted', () => {
-  const states = (sentence) => statesTheCount('How many days of notice?', sentence);
+  const states = (sentence) => statesTheCount('How many days of notice?', [sentence, 'Another.']);
   expect(['Give thirty (30) business days.', 'A 14-day notice.', 'The days passed.'].map(states)).toEqual([
     true,
     true,
@@ -45,11 +76,20 @@ test('a number that the text states is not counted', () => {
   ]);
 });
 
-const isInSource = sourceOf(() => ["The tenant's rent is\ndue monthly, in advance.", '租金每月支付。']);
+const isInSource = sourceOf(() => [
+  "The tenant's rent is\ndue monthly, in advance.",
+  '租金每月支付。',
+  'The unlawful fee is $1,450.',
+]);
 
 test.each([
   ['It says "rent is due monthly."', 'It says "rent is due monthly."'],
-  ['It says “the tenant’s rent … in advance”.', 'It says “the tenant’s rent … in advance”.'],
+  ['It says “…the tenant’s rent…”.', 'It says “…the tenant’s rent…”.'],
+  ['"The tenant\'s rent … in advance"', "The tenant's rent … in advance"],
+  ['"lawful", "fee is $1", "450" and "fee is $1,450"', 'lawful, fee is $1, 450 and "fee is $1,450"'],
+  ['"in advance\nor never"', 'in advance\nor never'],
+  ['规定‘每年支付’，＂每年＂ ”no” »no«', '规定每年支付，每年 no no'],
+  ['x = a[0] + b[1, 2].[3]\n> 5 mg', 'x = a[0] + b[1, 2].\n> 5 mg'],
   ['It says "rent is due weekly" and \'in advance\'.', "It says rent is due weekly and 'in advance'."],
   ['“in advance … rent”', 'in advance … rent'],
   ["It's the tenants' 'free gift', for a 5\" pipe.", "It's the tenants' free gift, for a 5\" pipe."],
@@ -74,13 +114,35 @@ test('a reply is streamed just as it is shown at the end, however it arrives', (
   );
 });
 
-test('an amount is added only if it can be read in one way', () => {
-  expect(['$1,200.50', 'EUR 30', '-4 units'].map(amountIn)).toEqual([
-    { unit: '$', value: 1200.5 },
-    { unit: 'EUR ', value: 30 },
-    { unit: '', value: -4 },
-  ]);
-  expect(['1.200', '1,20', '$3 million', '5%', '3 of 4', 'none'].filter(amountIn)).toEqual([]);
+test.each([
+  ['$1,200.50', '$', 1200.5],
+  ['EUR 30', 'EUR', 30],
+  ['500 USD', 'USD', 500],
+  ['-4 units', 'units', -4],
+  ['−$500', '$', -500],
+  ['A$500', 'A$', 500],
+  ['付了300元。', '元', 300],
+  ['In 2019 a fine of $300 was paid on INV-204.', '$', 300],
+])('%j is an amount', (text, unit, value) => expect(amountIn(text)).toEqual({ unit, value }));
+
+test('an amount that could be read in two ways is not added', () => {
+  const scaled = ['$3 million', '$5bn', '$5B', '$5 mn', '3万元', '5%'];
+  const unclear = ['1.200', '1,20', '€1 200', '($500)', '$3 or $4', '3 of 4', 'INV-204', 'paid in 2019', 'none'];
+  expect([...scaled, ...unclear].filter(amountIn)).toEqual([]);
+});
+
+test('a year is no count, and the only passage states one in any words', () => {
+  expect(statesTheCount('How many ships sank?', ['In 1805 the ship Hector sank.', 'One ship, the Ajax, sank.'])).toBe(
+    false,
+  );
+  expect(statesTheCount('How many people died?', ['The storm killed 43.'])).toBe(true);
+});
+
+test('rows are saved over an earlier answer, and over no other file', async () => {
+  const earlier = answerCsv({ answer: '1 found in the 5% that was read:\n- a [1]', items: [], citations: [] });
+  expect(earlier).toContain(',1 found in the 5% that was read.,');
+  await expectRoomForCsv(scratchFile('rows.csv', earlier));
+  await expect(expectRoomForCsv(scratchFile('pay.csv', 'file,amount\n'))).rejects.toThrow(/not an earlier answer/);
 });
 
 test('a share is never rounded to all or to nothing', () => {
