@@ -40,7 +40,7 @@ export const placeOf = ({ name, page }: { name: string; page?: number }): string
 
 /** An answer as runs of text and the citations that its markers point to, from 0. Any other bracket stays text. */
 export function withMarkers(answer: string, citations: number): (string | number)[] {
-  return answer.split(/(\[[1-9]\d*\])/).flatMap<string | number>((part, index) => {
+  return answer.split(/(?<=(?:^|\s)(?:\[\d+\])*)(\[[1-9]\d*\])/).flatMap<string | number>((part, index) => {
     const number = index % 2 === 1 ? Number(part.slice(1, -1)) : Infinity;
     return number <= citations ? number - 1 : part || [];
   });

@@ -39,7 +39,7 @@
       [text, mistake] = [undefined, messageOf(error)];
       return planner.cancel();
     }
-    const { model, system, thinking, maxLength, data } = draft;
+    const { model, system, thinking, maxLength, data = '' } = draft;
     const request = { ...wizard.source.request, data, model, system, thinking, maxLength };
     if (showsMask && !signal?.aborted && (JSON.stringify(request) !== checked || !tokens.result)) {
       checked = JSON.stringify(request);
@@ -77,7 +77,7 @@
 
 <StepFrame
   title="Ready to train"
-  text="{wizard.model?.title} will learn from {fileName(recipe.data)}."
+  text="{wizard.model?.title} will learn from {fileName(recipe.data ?? '')}."
   next={mustWait ? 'Add to the queue' : 'Start training'}
   ready={!wizard.launch.running && !mistake && !planner.job.error}
   onNext={() => wizard.start()}

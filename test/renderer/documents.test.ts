@@ -11,7 +11,7 @@ test('a share is 100% only when all was read, and 0% only when nothing was', () 
 });
 
 test('only a marker that has a citation becomes one, and no text is lost', () => {
-  expect(withMarkers('a [1][2] b [3] [0] [01] [x]', 2)).toEqual(['a ', 0, 1, ' b ', '[3]', ' [0] [01] [x]']);
+  expect(withMarkers('a [1][2] b [3] [0] [01] x[1]', 2)).toEqual(['a ', 0, 1, ' b ', '[3]', ' [0] [01] x[1]']);
   fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom('[', ']', '0', '1', '2', ' ') }), fc.nat(12), (text, citations) => {
       const parts = withMarkers(text, citations).map((part) => (typeof part === 'number' ? `[${part + 1}]` : part));
