@@ -12,6 +12,8 @@ const ELECTRON = { regex: '^electron(/|$)', message: 'Electron belongs in electr
 const NODE = { regex: '^node:', message: 'The renderer runs in a sandbox, without Node.' };
 const NATIVE_ABOVE = folders('electron', 'renderer');
 
+const UNUSED = { '@typescript-eslint/no-unused-vars': ['error', { ignoreUsingDeclarations: true }] };
+
 const layer = (files, ...patterns) => ({
   files,
   rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
@@ -28,14 +30,14 @@ export default defineConfig(
     rules: {
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true, allowNullish: true }],
       '@typescript-eslint/no-confusing-void-expression': 'off',
-      '@typescript-eslint/no-unused-vars': ['error', { ignoreUsingDeclarations: true }],
+      ...UNUSED,
       '@typescript-eslint/no-require-imports': ['error', { allowAsImport: true }],
     },
   },
   {
     files: ['test/**/*.ts', '*.ts'],
     extends: [ts.configs.recommended],
-    rules: { '@typescript-eslint/no-explicit-any': 'error' },
+    rules: { '@typescript-eslint/no-explicit-any': 'error', ...UNUSED },
   },
   svelte.configs.recommended,
   {
