@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { python, realFolder, realGguf } from '../reference/peers.js';
 import { BIN, ROOT, whetstoneIn } from '../support/command.js';
 import { gigabytes, measure } from './measure.js';
+import { readerBenchmarks } from './reader.js';
 import { readingBenchmarks } from './reading.js';
 import { reinforcementBenchmarks } from './reinforcement.js';
 
@@ -131,6 +132,7 @@ const BENCHMARKS = {
     await ours({ rows: [unsharedRow(8192)], batch: 1, epochs: 1, maxLength: 8192 });
   },
   ...reinforcementBenchmarks({ whetstone, model, dataFile, words, shortRows, judge: options.judge }),
+  ...readerBenchmarks({ whetstone, model, scratch }),
   ...readingBenchmarks({ whetstone, model, scratch, readers: options.readers?.split(',') }),
 };
 
