@@ -110,7 +110,8 @@ test('each mode has its time or its refusal, and a search that finds nothing say
   await page.getByRole('radio', { name: /^Sweep .*about \d/ }).waitFor();
   await user.look('documents-modes');
   await user.press('Ask');
-  await user.see(/^Not found in the/);
+  await user.see(/^Not found: no passage matches/);
+  await user.see('Read 0% of the text');
   await page.locator('summary', { hasText: 'Not read in full' }).click();
   await page.getByRole('region', { name: 'What was read' }).getByRole('listitem').getByText('broken.docx').waitFor();
   await user.look('documents-not-found');

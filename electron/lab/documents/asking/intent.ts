@@ -74,12 +74,15 @@ const RULES: readonly Rule[] = [
 const LEANS_ON_EARLIER =
   /^(?:and|but|so|what about|how about)\b|\b(?:it|its|he|him|his|she|her|they|them|their|those)\b|\b(?:that|this|there|then)\W*$|^\W*\w+\W*$|[它他她那]/i;
 
+/** An answer that tells of the read, in words that no document shares. */
+const ONLY_A_REPORT = /^(?:Not found\b|(?:Found in|Missing from) \d+ of )/;
+
 export function intentOf({ question, history }: Pick<AskRequest, 'question' | 'history'>): Intent {
   const { problem } = splitRequest(question);
   const last = history.at(-1);
   const earlier =
     last && LEANS_ON_EARLIER.test(problem)
-      ? `${last.question} ${/^Not found\b/.test(last.answer) ? '' : withoutMarks(last.answer).slice(0, 200)}`.trim()
+      ? `${last.question} ${ONLY_A_REPORT.test(last.answer) ? '' : withoutMarks(last.answer).slice(0, 200)}`.trim()
       : undefined;
   const bare = problem
     .replace(/\s+/g, ' ')

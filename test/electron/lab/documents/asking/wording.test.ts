@@ -67,6 +67,14 @@ test('only a follow-up that makes no sense alone leans on the turn before', () =
   expect(earlier('When does the lease end?')).toBeUndefined();
 });
 
+test.each(['Not found. All of the text was read.', 'Found in 0 of 2 files.', 'Missing from 1 of 2 files: a.txt.'])(
+  'a follow-up is not searched for with the words of %j',
+  (answer) => {
+    const history = [{ question: 'When is the rent due?', answer }];
+    expect(intentOf({ question: 'And to whom?', history }).earlier).toBe('When is the rent due?');
+  },
+);
+
 test('a number that the text states is not counted', () => {
   const states = (sentence) => statesTheCount('How many days of notice?', [sentence, 'Another.']);
   expect(['Give thirty (30) business days.', 'A 14-day notice.', 'The days passed.'].map(states)).toEqual([
