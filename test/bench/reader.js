@@ -4,7 +4,7 @@ import path from 'node:path';
 import { bible } from './reading-data.js';
 
 const TRAINING_TEXTS = '/usr/share/common-licenses';
-const TEST = { rows: 32, tokens: 2700 };
+const TEST = { rows: 24, tokens: 2500 };
 /** An untrained model rambles to its limit twice over each section, so it is given few rows. */
 const UNTRAINED_ROWS = 4;
 

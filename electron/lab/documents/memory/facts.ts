@@ -27,19 +27,29 @@ const either =
   (random) =>
     pick(makers, random)(random);
 
-/** No name of one set begins as a name of the other does. */
-const BEGINNINGS = {
-  training:
-    'Al, Bar, Bren, Cal, Cor, Dun, Es, Fal, Gar, Hal, Il, Jor, Kel, Lan, Mar, Mor, Nor, Ol, Pen, Quin, Ros, Sel, Tar, Ul, Ven, Wil, Yar, Zan',
-  heldOut: 'Ash, Bol, Crim, Dra, Ev, Fen, Gil, Hor, Is, Jas, Kor, Lum, Mel, Nev, Or, Pal, Rav, Sor, Tes, Vol, Wen',
-};
+/** No name in training begins so. */
+const HELD_OUT_BEGINNINGS =
+  'Ash, Bol, Crim, Dra, Ev, Fen, Gil, Hor, Is, Jas, Kor, Lum, Mel, Nev, Or, Pal, Rav, Sor, Tes, Vol, Wen';
+
 const middle = oneOf(', , , a, e, i, o, an, er, in');
 const ending = oneOf(
   'by, dale, den, dor, ford, gate, holt, ley, lin, mere, mont, ra, rick, ska, son, ta, vik, wick, worth, zo',
 );
+const vowel = oneOf('a, e, i, o, u, a, e, i, o, ai, ou, y');
+const consonant = oneOf('b, ck, d, f, g, l, ll, m, n, nd, p, r, rt, s, sh, st, t, th, v, x, z');
+const initial = oneOf('B, Br, C, Ch, D, F, Fl, G, Gr, H, J, K, L, M, N, P, Qu, R, S, St, T, Tr, V, W, Y, Z');
+
+/** Thousands of them, since a model learns a short list by heart and then miscopies any other name. */
+function trainingBeginning(random: Random): string {
+  const made = joined('', initial, vowel, consonant)(random);
+  const clashes = HELD_OUT_BEGINNINGS.split(', ').some((one) => made.startsWith(one) || one.startsWith(made));
+  return clashes ? trainingBeginning(random) : made;
+}
 
 export function nameMaker(heldOut: boolean): Maker {
-  const word = joined('', oneOf(BEGINNINGS[heldOut ? 'heldOut' : 'training']), middle, ending);
+  const word = heldOut
+    ? joined('', oneOf(HELD_OUT_BEGINNINGS), middle, ending)
+    : joined('', trainingBeginning, middle, either(ending, joined('', vowel, consonant)));
   return either(word, word, joined(' ', word, word));
 }
 
@@ -139,11 +149,23 @@ export interface Fact {
   readonly answer: string;
 }
 
+const opening = oneOf(
+  'As it happens, By all accounts, Of late, For the record, Even so, Oddly enough, Meanwhile, According to a letter, ' +
+    'As we heard, So far, Once again, To our surprise, Officially, Now, If the report is true, Not long ago',
+);
+const closing = oneOf('we are told, it seems, as before, or so they say, for now, which few know, after all');
+
+/** A model that met only a few wordings would recite them, and never learn to copy. */
+function reworded(form: string, random: Random): string {
+  const opened = random() < 0.4 ? `${opening(random)}, ${form.charAt(0).toLowerCase()}${form.slice(1)}` : form;
+  return random() < 0.25 ? `${opened.slice(0, -1)}, ${closing(random)}.` : opened;
+}
+
 export function inventFact(of: Kind, subject: string, heldOut: boolean, random: Random): Fact {
   const answer = (of.value === 'name' ? nameMaker(heldOut) : of.value)(random);
-  const worded = (forms: readonly string[]): string =>
-    (heldOut ? at(forms, forms.length - 1) : pick(forms.slice(0, -1), random))
-      .replace('@', subject)
-      .replace('#', answer);
-  return { sentence: worded(of.statements), question: worded(of.questions), answer };
+  const formOf = (forms: readonly string[]): string =>
+    heldOut ? at(forms, forms.length - 1) : pick(forms.slice(0, -1), random);
+  const filled = (form: string): string => form.replace('@', subject).replace('#', answer);
+  const statement = heldOut ? formOf(of.statements) : reworded(formOf(of.statements), random);
+  return { sentence: filled(statement), question: filled(formOf(of.questions)), answer };
 }

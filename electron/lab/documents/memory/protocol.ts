@@ -1,5 +1,4 @@
 // What the memory agent says to a model, and how it reads the replies. Trained readers depend on every word here.
-// The fixed part of a prompt comes first, and the section last, so that calls share all that they can.
 import type { ReaderSizes } from '../../chat/habits.ts';
 import type { Conversation } from '../../chat/messages.ts';
 import { sentencesOf } from '../passages.ts';
@@ -53,9 +52,10 @@ export function sectionPrompt(problem: string, notes: Notes, section: string, si
       `within ${words} words, and correct its mistakes. Reply <memory>all to keep</memory><plan>what to look for next</plan>, ` +
       `or ${SAME} if nothing changes.`,
     [
-      tagged('problem', problem),
       writeNotes(notes),
       tagged('section', section),
+      // Last, since a small model can tell as it reads the problem whether its words were in the section, but not the reverse.
+      tagged('problem', problem),
       again ? `Reply only with a short <memory></memory> and <plan></plan>, or with ${SAME}.` : '',
     ],
   );

@@ -6,17 +6,18 @@ import type { Conversation } from '../../chat/messages.ts';
 import { RULES } from '../../rewards/rules.ts';
 import { estimateTokens, sentencesOf } from '../passages.ts';
 import { askWithMemory, sectionsOf, UNREAD } from './agent.ts';
-import { overlapWith, wordsOf } from './overlap.ts';
-import { NOT_FOUND, SAME, saysNotFound, splitRequest, writeNotes } from './protocol.ts';
+import { cueFor, namesIn, quotedIn, subjectOf } from './cue.ts';
+import { nameMaker } from './facts.ts';
+import { overlapWith } from './overlap.ts';
+import { NOT_FOUND, SAME, saysNotFound, sectionPrompt, splitRequest, writeNotes } from './protocol.ts';
 
 /**
  * How often it keeps a sentence of no use, though the lesson says not to. A model that had only seen clean memories
  * would take whatever it once noted for the answer.
  */
-const SLIP_SHARE = 0.1;
+const SLIP_SHARE = 0.2;
 /** The longest sentence that is kept in case it matters, as a share of the memory. */
-const CANDIDATE_SHARE = 0.3;
-const PLAN_WORDS = 2;
+const CANDIDATE_SHARE = 0.4;
 
 export interface Lesson {
   readonly question: string;
@@ -32,7 +33,7 @@ const bestBy = (texts: readonly string[], score: (text: string) => number): stri
 function findEvidence(sentences: readonly string[], problem: string, answer: string): Map<string, string> | undefined {
   const evidence = new Map<string, string>();
   if (saysNotFound(answer)) return evidence;
-  const quoted = /"(.+?)(?: \.\.\.)?"/.exec(problem)?.[1];
+  const quoted = quotedIn(problem);
   const overlap = overlapWith(problem);
   const find = (part: string): boolean => {
     const holding = sentences.filter((sentence) => RULES.contains(sentence, part));
@@ -42,13 +43,6 @@ function findEvidence(sentences: readonly string[], problem: string, answer: str
     return best !== undefined;
   };
   return find(answer) || answer.split(/[,;] (?:and )?| and |\n/).every(find) ? evidence : undefined;
-}
-
-/** Names what the problem is about: its names, or failing those its last words. */
-function planFor(problem: string): string {
-  const words = wordsOf(problem.replace(/['’]s\b/g, ''));
-  const names = words.slice(1).filter((word) => /^\p{Lu}/u.test(word));
-  return `More on ${(names.length > 0 ? names : words).slice(-PLAN_WORDS).join(' ')}.`;
 }
 
 /** Of a sentence that is too long to keep, the words around the answer. */
@@ -64,52 +58,83 @@ function excerpt(sentence: string, answer: string, tokens: number): string {
   return whole.toLowerCase().includes(answer.toLowerCase()) ? whole : cut;
 }
 
-/** Each call of a trajectory, with the reply to learn. Undefined if the text does not hold the answer. */
+const notesOf = (lines: readonly string[]): string => writeNotes({ memory: lines.join('\n'), plan: 'More on this' });
+
+const answered = ({ messages }: Conversation, content: string): Conversation => ({
+  messages: [...messages, { role: 'assistant', content }],
+});
+
+/** Each call of a trajectory and its twin, with the replies to learn. Undefined if the text does not hold the answer. */
 export async function teach(lesson: Lesson, random: Random): Promise<Conversation[] | undefined> {
   const { question, text, answer, sizes } = lesson;
   const { problem } = splitRequest(question);
-  const sections = sectionsOf(text, sizes).map((section) =>
-    sentencesOf(text, section).map(({ start, end }) => text.slice(start, end).replace(/\s+/g, ' ')),
+  const sections = sectionsOf(text, sizes).map((section) => ({
+    text: text.slice(section.start, section.end),
+    sentences: sentencesOf(text, section).map(({ start, end }) => text.slice(start, end).replace(/\s+/g, ' ')),
+  }));
+  const evidence = findEvidence(
+    sections.flatMap(({ sentences }) => sentences),
+    problem,
+    answer,
   );
-  const evidence = findEvidence(sections.flat(), problem, answer);
   if (!evidence) return undefined;
-  const [unseen, overlap, plan] = [new Map(evidence), overlapWith(problem), planFor(problem)];
+  const [unseen, cue, overlap] = [new Map(evidence), cueFor(problem, [...evidence.keys()]), overlapWith(problem)];
   const room = sizes.memory / Math.max(1, unseen.size) - 1;
   const fits = (lines: readonly string[]): boolean => estimateTokens(lines.join('\n')) <= sizes.memory;
-  const notesOf = (lines: readonly string[]): string => writeNotes({ memory: lines.join('\n'), plan });
+  const mayJoin = (lines: readonly string[], one: string): boolean =>
+    estimateTokens(one) <= CANDIDATE_SHARE * sizes.memory && !lines.includes(one) && fits([...lines, one]);
   const needed: string[] = [];
-  let kept: string[] = [];
 
-  // Near misses are kept too, and the last call tells them apart. Where a note is rare, a small model learns to take none.
-  function read(sentences: readonly string[]): { right: string; said: string } {
-    const isShort = (one: string): boolean => estimateTokens(one) <= CANDIDATE_SHARE * sizes.memory;
-    const before = kept;
-    for (const one of sentences) {
-      const part = unseen.get(one);
-      if (part !== undefined) {
-        const found = excerpt(one, part, room);
-        unseen.delete(one);
-        needed.push(found);
-        kept = fits([...kept, found]) ? [...kept, found] : [...needed];
-      } else if (overlap(one) > 0 && isShort(one) && !kept.includes(one) && fits([...kept, one])) kept = [...kept, one];
-    }
-    if (kept !== before) return { right: notesOf(kept), said: notesOf(kept) };
-    const wrong = sentences.find((one) => isShort(one) && fits([...kept, one]));
-    if (wrong === undefined || random() >= SLIP_SHARE) return { right: SAME, said: SAME };
-    kept = [...kept, wrong];
-    return { right: SAME, said: notesOf(kept) };
+  function keep(lines: readonly string[], one: string): readonly string[] {
+    const part = unseen.get(one);
+    if (part === undefined) return one.includes(cue) && mayJoin(lines, one) ? [...lines, one] : lines;
+    const found = excerpt(one, part, room);
+    unseen.delete(one);
+    needed.push(found);
+    return fits([...lines, found]) ? [...lines, found] : [...needed];
+  }
+
+  /**
+   * The same call about another name, which has the opposite reply. Only the name tells the two apart, so a small model
+   * learns to look for it from far fewer rows.
+   */
+  function twinOf(section: string, changed: boolean, nearMiss: string | undefined): Conversation | undefined {
+    if (!namesIn(problem).includes(cue)) return undefined;
+    const about = (name: string) => sectionPrompt(problem.replaceAll(cue, name), state, section, sizes);
+    if (changed) return answered(about(nameMaker(false)(random)), SAME);
+    if (nearMiss === undefined || overlap(nearMiss) === 0) return undefined;
+    const name = subjectOf(nearMiss);
+    return name && `${state.memory}\n${section}`.split(name).length === 2
+      ? answered(about(name), notesOf([...kept, nearMiss]))
+      : undefined;
   }
 
   const lessons: Conversation[] = [];
+  let kept: readonly string[] = [];
   let state = UNREAD;
+
+  function reply(prompt: Conversation): string {
+    const section = sections[state.sections];
+    if (!section) {
+      lessons.push(answered(prompt, evidence?.size ? answer : NOT_FOUND));
+      return answer;
+    }
+    const lines = section.sentences.reduce(keep, kept);
+    const changed = lines !== kept;
+    const nearMiss = bestBy(
+      section.sentences.filter((one) => mayJoin(kept, one)),
+      overlap,
+    );
+    const twin = twinOf(section.text, changed, nearMiss);
+    lessons.push(answered(prompt, changed ? notesOf(lines) : SAME), ...(twin ? [twin] : []));
+    const slips = !changed && nearMiss !== undefined && random() < SLIP_SHARE;
+    kept = slips ? [...kept, nearMiss] : lines;
+    return changed || slips ? notesOf(kept) : SAME;
+  }
+
   const teacher: LanguageModel = {
     thinks: false,
-    reply({ messages }) {
-      const [sentences, last] = [sections[state.sections], evidence.size > 0 ? answer : NOT_FOUND];
-      const { right, said } = sentences ? read(sentences) : { right: last, said: last };
-      lessons.push({ messages: [...messages, { role: 'assistant', content: right }] });
-      return Promise.resolve({ text: said, cutOff: false, tokens: 0 });
-    },
+    reply: (prompt) => Promise.resolve({ text: reply(prompt), cutOff: false, tokens: 0 }),
   };
   await askWithMemory(teacher, lesson, { onSection: (next) => (state = next) });
   return lessons;

@@ -35,7 +35,7 @@ describe('the memory agent', () => {
       ...{ malformed: 0, trimmed: 0 },
     });
     expect(model.asked[2].prompt).toBe(
-      `<problem>${question}</problem>\n${notes('Ada keeps it.', 'her surname')}\n<section>three</section>`,
+      `${notes('Ada keeps it.', 'her surname')}\n<section>three</section>\n<problem>${question}</problem>`,
     );
     expect(model.asked.map(({ options }) => options.thinkingBudget)).toEqual([0, 0, 0]);
   });

@@ -64,7 +64,9 @@ describe('the teacher', () => {
   test('carries the planted sentence past other sections to the answer, and tells near misses from it', async () => {
     let [carried, refused] = [0, 0];
     for (const [seed, row] of rowsOf({ rows: 80, own: 0, wording: 'training' }).entries()) {
-      const calls = (await lessonsOf(row, seed)).map(({ messages }) => messages.map(({ content }) => content));
+      const calls = (await lessonsOf(row, seed))
+        .map(({ messages }) => messages.map(({ content }) => content))
+        .filter(([, prompt]) => prompt.includes(row.question));
       const [, lastPrompt, lastReply] = calls.at(-1);
       if (row.task === 'absent') {
         expect(['<same>', 'not found']).toContain(lastReply);
@@ -79,6 +81,26 @@ describe('the teacher', () => {
       carried += Number(calls.at(-2)[2] === '<same>');
     }
     expect(Math.min(carried, refused)).toBeGreaterThan(4);
+  });
+
+  test('twins a call with one about another name, which has the opposite reply', async () => {
+    const [asked, other] = ['Quilby', 'Marrow'].map((name, index) => `The access code for ${name} is 4${index}.`);
+    const filler = 'Gulls wheeled overhead. '.repeat(18);
+    const context = `${other} ${filler}\n\n${filler}${asked}`;
+    const lessons = await lessonsOf({ question: 'What is the access code for Quilby?', answer: '40', context });
+    const about = (fact) =>
+      lessons
+        .map(({ messages: [, prompt, reply] }) => ({ prompt: prompt.content, reply: reply.content }))
+        .filter(({ prompt }) => /<section>.*<\/section>/s.exec(prompt)?.[0].includes(fact))
+        .map(({ prompt, reply }) => [/(\w+)[\w ]*\?/.exec(prompt.split('code for ').at(-1))[1], reply.includes(fact)]);
+    expect(about(other)).toEqual([
+      ['Quilby', false],
+      ['Marrow', true],
+    ]);
+    expect(about(asked)).toEqual([
+      ['Quilby', true],
+      [expect.not.stringMatching(/Quilby|Marrow/), false],
+    ]);
   });
 
   test('never teaches a sentence that shares nothing with the question, even where it slips and keeps one', async () => {
