@@ -4,6 +4,8 @@ export interface Sequence {
   readonly tokens: Int32Array;
   /** 1 where the model is to predict the token. The first token has nothing to be predicted from. */
   readonly mask: Uint8Array;
+  /** How many times the first predicted token counts in the gradient of `likelihood`. */
+  readonly firstWeight?: number;
 }
 
 /** A token to predict, and the node of the tree whose hidden state predicts it. */

@@ -18,11 +18,14 @@ export interface Objective {
   weigh(sequence: number, logProbabilities: Float64Array): { loss: number; weights: ArrayLike<number> };
 }
 
-/** The mean negative log-probability over all predicted tokens of the batch. */
+/** The mean negative log-probability over all predicted tokens of the batch. It is reported unweighted, as validation's is. */
 export const likelihood = (sequences: readonly Sequence[]): Objective => ({
   sequences,
   divisor: sum(sequences.map(targetCount)),
-  weigh: (_, logProbabilities) => ({ loss: -sum(logProbabilities), weights: logProbabilities.map(() => 1) }),
+  weigh: (sequence, logProbabilities) => ({
+    loss: -sum(logProbabilities),
+    weights: logProbabilities.map(() => 1).fill(at(sequences, sequence).firstWeight ?? 1, 0, 1),
+  }),
 });
 
 /** With the adapter, all that the next step depends on. */

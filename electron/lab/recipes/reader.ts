@@ -11,7 +11,7 @@ import { isRl } from '../training/rl/settings.ts';
 import { runFile, type Run } from '../training/run-store.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-const ROWS = { training: 160, heldOut: 12 };
+const ROWS = { training: 240, heldOut: 12 };
 const SHARES = { absent: 0.25, own: 0.15 };
 /** A row has two or three sections. */
 const SECTIONS = 2.25;
@@ -20,7 +20,7 @@ const SECTIONS = 2.25;
 const SUPERVISED = {
   epochs: 1,
   batch: 2,
-  lr: 6e-4,
+  lr: 5e-4,
   validation: 0.05,
   validateEvery: 38,
   patience: 0,

@@ -56,6 +56,18 @@ test('the gradient is clipped before the optimiser sees it, and its true norm is
     expect(norm(trainer.state.optimiser.firstMoment)).toBeCloseTo(0.1 * 0.01, 6);
   }));
 
+test('a first token of weight 3 pulls as two more copies of it would, and leaves the loss as it was', () =>
+  withTrainer(async (trainer) => {
+    const [row] = batch;
+    const first = { ...row, mask: row.mask.slice().fill(0, row.mask.indexOf(1, 1) + 1) };
+    const weighted = await trainer.gradient(likelihood([{ ...row, firstWeight: 3 }]));
+    const copied = await trainer.gradient({ ...likelihood([row, first, first]), divisor: likelihood([row]).divisor });
+    expect(norm(weighted.gradient.map((value, index) => value - copied.gradient[index]))).toBeLessThan(
+      1e-4 * norm(copied.gradient),
+    );
+    expect(weighted.loss).toBeCloseTo(await trainer.meanLoss([row]), 5);
+  }));
+
 test('a negative weight makes its tokens less likely, and a positive one likelier', () =>
   withTrainer(async (trainer) => {
     const losses = async () => [await trainer.meanLoss([batch[0]]), await trainer.meanLoss([batch[1]])];

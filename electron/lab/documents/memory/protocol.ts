@@ -9,8 +9,11 @@ export interface Notes {
   readonly plan: string;
 }
 
-/** The whole reply to a section that changes nothing. Most are such, and writing is slower than reading. */
-export const SAME = '<same>';
+/**
+ * A reply begins with whether the section changes the memory. Most do not, and writing is slower than reading. A small
+ * model learns to choose between these plain words far sooner than between two tags.
+ */
+export const [CHANGED, SAME] = ['Yes', 'No'];
 
 export const NOT_FOUND = 'not found';
 
@@ -18,7 +21,7 @@ export const saysNotFound = (answer: string): boolean => /^[^\p{L}\p{N}]*(?:not 
 
 const WORDS_PER_TOKEN = 0.6;
 
-const TAG_OPENING = /<(?=\||\s*(?:\/\s*)?(?:problem|memory|plan|section|same|think)\b)/gi;
+const TAG_OPENING = /<(?=\||\s*(?:\/\s*)?(?:problem|memory|plan|section|think)\b)/gi;
 
 /** Text can close no tag of ours, nor spell a control token for a server, which tokenises as it likes. */
 const tagged = (tag: string, text: string): string => `<${tag}>${text.replace(TAG_OPENING, '‹')}</${tag}>`;
@@ -32,10 +35,9 @@ export function readNotes(reply: string, before: Notes): Notes | undefined {
     const end = reply.indexOf(`</${tag}>`, start);
     return start < 0 || end < 0 ? undefined : reply.slice(start + tag.length + 2, end).trim();
   };
-  if (/^\s*<same\s*\/?>/.test(reply)) return before;
+  if (/^\W*no\b/i.test(reply)) return before;
   const memory = within('memory');
-  if (memory === undefined) return undefined;
-  return { memory: memory === SAME ? before.memory : memory, plan: within('plan') ?? before.plan };
+  return memory === undefined ? undefined : { memory, plan: within('plan') ?? before.plan };
 }
 
 const conversation = (system: string, parts: readonly string[]): Conversation => ({
@@ -49,14 +51,14 @@ export function sectionPrompt(problem: string, notes: Notes, section: string, si
   const words = Math.floor(WORDS_PER_TOKEN * sizes.memory);
   return conversation(
     `You read a text once, in sections. Do not answer yet. Copy the sentences that bear on the problem into your memory, ` +
-      `within ${words} words, and correct its mistakes. Reply <memory>all to keep</memory><plan>what to look for next</plan>, ` +
-      `or ${SAME} if nothing changes.`,
+      `within ${words} words, and correct its mistakes. Does this section change it? Reply ${SAME}, or ${CHANGED} and then ` +
+      `<memory>all to keep</memory><plan>what to look for next</plan>.`,
     [
       writeNotes(notes),
       tagged('section', section),
       // Last, since a small model can tell as it reads the problem whether its words were in the section, but not the reverse.
       tagged('problem', problem),
-      again ? `Reply only with a short <memory></memory> and <plan></plan>, or with ${SAME}.` : '',
+      again ? `Reply only with ${SAME}, or with ${CHANGED} and a short <memory></memory> and <plan></plan>.` : '',
     ],
   );
 }

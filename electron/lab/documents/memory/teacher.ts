@@ -9,7 +9,7 @@ import { askWithMemory, sectionsOf, UNREAD } from './agent.ts';
 import { cueFor, namesIn, quotedIn, subjectOf } from './cue.ts';
 import { nameMaker } from './facts.ts';
 import { overlapWith } from './overlap.ts';
-import { NOT_FOUND, SAME, saysNotFound, sectionPrompt, splitRequest, writeNotes } from './protocol.ts';
+import { CHANGED, NOT_FOUND, SAME, saysNotFound, sectionPrompt, splitRequest, writeNotes } from './protocol.ts';
 
 /**
  * How often it keeps a sentence of no use, though the lesson says not to. A model that had only seen clean memories
@@ -58,7 +58,8 @@ function excerpt(sentence: string, answer: string, tokens: number): string {
   return whole.toLowerCase().includes(answer.toLowerCase()) ? whole : cut;
 }
 
-const notesOf = (lines: readonly string[]): string => writeNotes({ memory: lines.join('\n'), plan: 'More on this' });
+const notesOf = (lines: readonly string[]): string =>
+  `${CHANGED}\n${writeNotes({ memory: lines.join('\n'), plan: 'More on this' })}`;
 
 const answered = ({ messages }: Conversation, content: string): Conversation => ({
   messages: [...messages, { role: 'assistant', content }],

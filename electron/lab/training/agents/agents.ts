@@ -24,6 +24,8 @@ export interface Agent {
   answer(model: LanguageModel, row: Posed, options: ReplyOptions): Promise<Reply>;
   /** The calls of a trajectory that leads to this answer, each with its reply. Undefined if code cannot find one. */
   teach(row: Posed, answer: string, random: Random): Promise<Conversation[] | undefined>;
+  /** How many times the first token of each taught reply counts. */
+  readonly firstWeight?: number;
   /** Why `teach` may find none. */
   readonly untaught: string;
   extent(row: Posed): Extent;

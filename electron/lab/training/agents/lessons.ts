@@ -29,7 +29,9 @@ export function lessonEncoder(agent: Agent, recipe: Recipe, vocabulary: Vocabula
     const random = seededRandom(createHash('sha1').update(key).digest().readUInt32LE());
     const posed = { ...example, messages: example.messages.slice(0, -1) };
     const calls = (await agent.teach(posed, format.reference(example), random)) ?? [];
-    const sequences = calls.flatMap((call) => format.sequences(call));
+    const sequences = calls
+      .flatMap((call) => format.sequences(call))
+      .map((sequence) => ({ ...sequence, firstWeight: agent.firstWeight }));
     for (const { tokens } of sequences) expectRoom(tokens.length, recipe, vocabulary);
     return [{ line: example.line, key, sequences, shortened: false }];
   };

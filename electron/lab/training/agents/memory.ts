@@ -11,6 +11,9 @@ import type { Agent, Posed } from './agents.ts';
 /** Short sections make short rows, and what is learnt on a few of them holds for any number. */
 export const DEFAULT_READER: ReaderSizes = { section: 96, memory: 96 };
 
+/** A reply's first token decides everything, and unweighted it is drowned by the dozens that only copy. */
+const VERDICT_WEIGHT = 20;
+
 function readingOf(row: Posed, sizes: ReaderSizes) {
   const text = contextOf(row);
   if (!text)
@@ -21,6 +24,7 @@ function readingOf(row: Posed, sizes: ReaderSizes) {
 export const memoryAgent = ({ reader: sizes = DEFAULT_READER }: Recipe): Agent => ({
   answer: (model, row, options) => askWithMemory(model, readingOf(row, sizes), options),
   teach: (row, answer, random) => teach({ ...readingOf(row, sizes), answer }, random),
+  firstWeight: VERDICT_WEIGHT,
   untaught: 'no sentence of the context holds the answer',
   extent(row) {
     const { question, text } = readingOf(row, sizes);

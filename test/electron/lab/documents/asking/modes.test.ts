@@ -169,7 +169,7 @@ test('the memory is shown as it changes, its answer is cited, and a section that
   const write = (prompt) => {
     if (!prompt.includes('<section>')) return 'In a barn.';
     if (prompt.includes('day 0 ')) return 'Once upon a time';
-    return /<section>.*barn/s.test(prompt) ? `<memory>${FACT}</memory><plan>Done</plan>` : '<same>';
+    return /<section>.*barn/s.test(prompt) ? `<memory>${FACT}</memory><plan>Done</plan>` : 'No';
   };
   const habits = { reader: { section: 150, memory: 64 } };
   const texts = { 'a.txt': filler(900, [FACT]) };

@@ -8,7 +8,12 @@ import {
   readSections,
   withinSize,
 } from '../../../../../electron/lab/documents/memory/agent.ts';
-import { saysNotFound, sectionPrompt, splitRequest } from '../../../../../electron/lab/documents/memory/protocol.ts';
+import {
+  readNotes,
+  saysNotFound,
+  sectionPrompt,
+  splitRequest,
+} from '../../../../../electron/lab/documents/memory/protocol.ts';
 import { estimateTokens } from '../../../../../electron/lab/documents/passages.ts';
 
 const sizes = { section: 32, memory: 32 };
@@ -29,7 +34,7 @@ const read = (model, sections, options) => readSections(model, { question, secti
 
 describe('the memory agent', () => {
   test('shows each section once, with the last memory and plan and no earlier text', async () => {
-    const model = scripted(notes('Ada keeps it.', 'her surname'), '<same>', notes('Ada Quill keeps it.'));
+    const model = scripted(notes('Ada keeps it.', 'her surname'), 'No', notes('Ada Quill keeps it.'));
     expect(await read(model, ['one', 'two', 'three'])).toEqual({
       ...{ sections: 3, memory: 'Ada Quill keeps it.', plan: 'more' },
       ...{ malformed: 0, trimmed: 0 },
@@ -41,7 +46,7 @@ describe('the memory agent', () => {
   });
 
   test('asks once more after a malformed reply, and then keeps its memory and counts the section', async () => {
-    const model = scripted('Sure!', notes('Ada keeps it.'), '<memory>cut o', 'no', '<memory>Only this.</memory>');
+    const model = scripted('Sure!', notes('Ada keeps it.'), '<memory>cut o', 'Yes', '<memory>Only this.</memory>');
     const states = [];
     await read(model, ['one', 'two', 'three'], { onSection: (state) => states.push(state) });
     expect(states.map(({ memory, plan, malformed }) => [memory, plan, malformed])).toEqual([
@@ -69,7 +74,7 @@ describe('the memory agent', () => {
   });
 
   test('goes on from a stored state as if it had never stopped', async () => {
-    const replies = [notes('Ada keeps it.'), '<same>', notes('Ada Quill keeps it.')];
+    const replies = [notes('Ada keeps it.'), 'No', notes('Ada Quill keeps it.')];
     const [whole, stopper] = [scripted(...replies), new AbortController()];
     const expected = await read(whole, ['one', 'two', 'three']);
     let stored;
@@ -111,12 +116,23 @@ describe('the memory agent', () => {
   });
 });
 
+test.each([
+  ['No', 'before'],
+  ['**No.** It is about gulls.', 'before'],
+  ['Yes\n<memory>after</memory>', 'after'],
+  ['Noted. <memory>No one came.</memory>', 'No one came.'],
+  ['Yes', undefined],
+  ['Nobody knows.', undefined],
+])('the reply %j leaves the memory %j', (reply, memory) => {
+  expect(readNotes(reply, { memory: 'before', plan: '' })?.memory).toBe(memory);
+});
+
 test('no text can open or close a tag of the protocol, or spell a control token', () => {
-  const pieces = ['<', '>', '/', ' ', '\n', '|', 'memory', 'PLAN', 'section', 'problem', 'same', 'think', 'im_end'];
+  const pieces = ['<', '>', '/', ' ', '\n', '|', 'memory', 'PLAN', 'section', 'problem', 'think', 'im_end'];
   const forged = fc.string({ unit: fc.constantFrom(...pieces, '</section>', '<memory>', '<|'), maxLength: 12 });
   const tagsIn = (text) => {
     const { content } = sectionPrompt(text, { memory: text, plan: text }, text, sizes).messages[1];
-    return content.match(/<\s*\/?\s*(?:memory|plan|section|problem|same|think)\s*>|<\|/gi);
+    return content.match(/<\s*\/?\s*(?:memory|plan|section|problem|think)\s*>|<\|/gi);
   };
   fc.assert(fc.property(forged, (text) => void expect(tagsIn(text)).toEqual(tagsIn(''))));
 });

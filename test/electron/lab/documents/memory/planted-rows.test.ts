@@ -69,7 +69,7 @@ describe('the teacher', () => {
         .filter(([, prompt]) => prompt.includes(row.question));
       const [, lastPrompt, lastReply] = calls.at(-1);
       if (row.task === 'absent') {
-        expect(['<same>', 'not found']).toContain(lastReply);
+        expect(['No', 'not found']).toContain(lastReply);
         refused += Number(lastReply === 'not found');
         continue;
       }
@@ -78,7 +78,7 @@ describe('the teacher', () => {
       expect(kept.filter((sentence) => parts.every((part) => sentence.includes(part)))).toHaveLength(1);
       for (const sentence of kept) expect(row.context).toContain(sentence);
       expect(lastReply).toBe(row.answer);
-      carried += Number(calls.at(-2)[2] === '<same>');
+      carried += Number(calls.at(-2)[2] === 'No');
     }
     expect(Math.min(carried, refused)).toBeGreaterThan(4);
   });
@@ -106,7 +106,7 @@ describe('the teacher', () => {
   test('never teaches a sentence that shares nothing with the question, even where it slips and keeps one', async () => {
     const row = { question: 'Who came?', answer: 'not found', context: 'Gulls wheeled overhead. '.repeat(900) };
     const calls = await lessonsOf(row);
-    expect(new Set(calls.map(({ messages }) => messages[2].content))).toEqual(new Set(['<same>', 'not found']));
+    expect(new Set(calls.map(({ messages }) => messages[2].content))).toEqual(new Set(['No', 'not found']));
     expect(calls.at(-1).messages[1].content).toContain('Gulls');
   });
 
