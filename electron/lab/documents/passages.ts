@@ -3,6 +3,8 @@ import type { Corpus, Range, Span } from './document.ts';
 
 /** Longer ones, such as a table without line breaks or minified code, are cut at a space if there is one. */
 const LONGEST_SENTENCE = 200;
+/** In characters. Nobody wraps text so wide, so such a line is a paragraph. */
+const WIDEST_LINE = 160;
 
 const SENTENCE_END = /\n|[.!?…]["'”’)\]]*(?=\s)|[。！？；؟।॥]["”’」』）]*/gu;
 /** A full stop after these does not end a sentence: an initial, a title, a clause's number. */
@@ -48,12 +50,12 @@ function* withinLimit(text: string, { start, end }: Range): Generator<Range> {
 function isWrapped(text: string, lineBreak: number): boolean {
   const line =
     text
-      .slice(Math.max(0, lineBreak - 120), lineBreak)
+      .slice(Math.max(0, lineBreak - WIDEST_LINE), lineBreak)
       .split('\n')
       .at(-1) ?? '';
   const next = text.slice(lineBreak + 1, lineBreak + 40);
-  const isProse = line.length >= 45 && line.length < 120 && !/[|\t={}]|[.!?:;]\s*$/.test(line);
-  return isProse && /^ *(?![a-z][.)] )["“(]?\p{L}/u.test(next);
+  const isProse = line.length >= 45 && line.length < WIDEST_LINE && !/[|\t={}]|[.!?:;]\s*$/.test(line);
+  return isProse && /^ *(?![a-z][.)] )(?:["“(`[]?\p{L}|[`$€£]|\d[\d,.]*(?<!\.) \p{Ll})/u.test(next);
 }
 
 /** Every character but white space lies in exactly one. */

@@ -24,6 +24,9 @@ const LENGTH =
   '(?: please| for me| briefly| in (?:about )?(?:[\\w-]+ ){1,2}(?:words|sentences?|paragraphs?|lines?|points|english|terms))*';
 const ALL_OF_IT = `(?:it|them|everything|(?:the|this|these|each|every|my|all(?: the)?)(?: (?:\\w+ )?(?:${DOCUMENT}|(?:text|book|article|pdf|note|manual)s?|story|library))?)`;
 const MONEY = '(?:amount|fee|cost|price|payment|fine|charge|expense|invoice|sum|total)s';
+/** "How many days of notice", "how many guests may I bring": a number that the text states. */
+const STATED_AMOUNT =
+  "how many (?:(?:minute|hour|day|week|month|year|metre|meter|mile|euro|dollar)s(?:['’]| (?:of|notice|does|is)\\b)|(?:\\w+ ){1,2}(?:may|can|must|should|shall) (?:an?|the|each|one|my|i|we|you) )";
 
 const which = (what: string): string =>
   `Which ${what.replace(/ (?:that|who|which)(?= )| (?:are|is|were) there\b| (?:in total|altogether)$/gi, '')}?`;
@@ -55,6 +58,7 @@ const RULES: readonly Rule[] = [
   ['what are the (?:main|key) (points|ideas|findings)\\b.*', 'summary', () => ''],
   [`${SUMMARY}(?: of)?(?: .*? (?:about|regarding|concerning)(?! \\d))? (.+?)${LENGTH}`, 'topic', about],
   ['(?:帮我)?(?:简要)?(总结|概括|概述).*', 'summary', () => ''],
+  [`(${STATED_AMOUNT}.*)`, 'lookup', asAsked],
   ['(?:how many|count(?: all)?(?: the)?|what is the (?:total )?number of) (.+)', 'count', which],
   ['(.*有多少[个家名位份条].*)', 'count', (all) => asAsked(all.replace(/(?:一共|总共|共)?有多少./, '有哪些'))],
   ['(?:add up|what is the (?:sum|total) of) (?:all |every |the )*(.+)', 'total', howMuch],

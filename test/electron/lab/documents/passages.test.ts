@@ -21,6 +21,15 @@ test('a line that was only broken to fit a width ends no sentence', () => {
   expect(cut(`Garden\n${wrapped}\nRent is due.`)).toEqual(['Garden', wrapped, 'Rent is due.']);
 });
 
+test.each(['380 euros a year.', '$380 a year.', '`rent` in the table.', '[the rent](rent.md).'])(
+  'a wide line goes on with %j, but not with a numbered item',
+  (rest) => {
+    const line = `${'The tenant and the heirs of the tenant, '.repeat(3)}shall pay`;
+    expect(cut(`${line}\n${rest}`)).toHaveLength(1);
+    expect(cut(`${line}\n2. ${rest}`)[0]).toBe(line);
+  },
+);
+
 test('sentences hold all but the white space, once, and none is long or splits a character', () => {
   fc.assert(
     fc.property(texts, (text) => {

@@ -49,10 +49,17 @@ test.each(
       'Which suppliers are named?',
       'List the documents that have to be delivered',
     ],
-    count: ['What is the number of invoices?', '有多少个供应商'],
+    count: [
+      'What is the number of invoices?',
+      '有多少个供应商',
+      'How many days were lost?',
+      'How many pumps can be repaired?',
+    ],
     total: ['How much did we pay in total?', 'Sum up all invoice amounts', '一共付了多少钱'],
     lookup: [
       'Sum insured?',
+      'How many characters may a question have?',
+      "How many days' notice is needed?",
       'List price of the pump?',
       '摘要里提到的样本量是多少',
       'Summary judgment was granted when?',
