@@ -4,7 +4,8 @@ import path from 'node:path';
 import { bible } from './reading-data.js';
 
 const TRAINING_TEXTS = '/usr/share/common-licenses';
-const TEST = { rows: 24, tokens: 2500 };
+/** The recipe was tuned on other seeds. */
+const TEST = { rows: 40, tokens: 2500, seed: 1 };
 /** An untrained model rambles to its limit twice over each section, so it is given few rows. */
 const UNTRAINED_ROWS = 4;
 
@@ -14,7 +15,8 @@ export function readerBenchmarks({ whetstone, model, scratch }) {
   async function plant() {
     const text = path.join(scratch, 'unplanted.txt');
     writeFileSync(text, bible());
-    await whetstone.json('plant', text, '--rows', TEST.rows, '--tokens', TEST.tokens, '--own', 0, '--out', data);
+    const flags = Object.entries(TEST).flatMap(([name, value]) => [`--${name}`, value]);
+    await whetstone.json('plant', text, ...flags, '--own', 0, '--out', data);
   }
 
   async function score(reader, mode, limit = TEST.rows) {

@@ -65,7 +65,7 @@ const answered = ({ messages }: Conversation, content: string): Conversation => 
   messages: [...messages, { role: 'assistant', content }],
 });
 
-/** Each call of a trajectory and its twin, with the replies to learn. Undefined if the text does not hold the answer. */
+/** Each call of a trajectory and its twins, with the replies to learn. Undefined if the text does not hold the answer. */
 export async function teach(lesson: Lesson, random: Random): Promise<Conversation[] | undefined> {
   const { question, text, answer, sizes } = lesson;
   const { problem } = splitRequest(question);
@@ -96,18 +96,23 @@ export async function teach(lesson: Lesson, random: Random): Promise<Conversatio
   }
 
   /**
-   * The same call about another name, which has the opposite reply. Only the name tells the two apart, so a small model
-   * learns to look for it from far fewer rows.
+   * The same call about other names: one that is not in the section, and one that is in another of its sentences. Only
+   * the name tells them apart, so a small model learns from far fewer rows to look for it, and which sentence to copy.
    */
-  function twinOf(section: string, changed: boolean, nearMiss: string | undefined): Conversation | undefined {
-    if (!namesIn(problem).includes(cue)) return undefined;
-    const about = (name: string) => sectionPrompt(problem.replaceAll(cue, name), state, section, sizes);
-    if (changed) return answered(about(nameMaker(false)(random)), SAME);
-    if (nearMiss === undefined || overlap(nearMiss) === 0) return undefined;
-    const name = subjectOf(nearMiss);
-    return name && `${state.memory}\n${section}`.split(name).length === 2
-      ? answered(about(name), notesOf([...kept, nearMiss]))
-      : undefined;
+  function twinsOf({ text, sentences }: (typeof sections)[number], changed: boolean): Conversation[] {
+    if (!namesIn(problem).includes(cue)) return [];
+    const about = (name: string) => sectionPrompt(problem.replaceAll(cue, name), state, text, sizes);
+    const named = sentences.filter((one) => {
+      const name = subjectOf(one);
+      const isOnlyHere = name !== undefined && `${state.memory}\n${text}`.split(name).length === 2;
+      return isOnlyHere && !one.includes(cue) && mayJoin(kept, one) && (overlap(one) > 0 || sentences.length > 1);
+    });
+    const other = bestBy(named, overlap);
+    const name = other && subjectOf(other);
+    return [
+      ...(changed ? [answered(about(nameMaker(false)(random)), SAME)] : []),
+      ...(name ? [answered(about(name), notesOf([...kept, other]))] : []),
+    ];
   }
 
   const lessons: Conversation[] = [];
@@ -126,8 +131,7 @@ export async function teach(lesson: Lesson, random: Random): Promise<Conversatio
       section.sentences.filter((one) => mayJoin(kept, one)),
       overlap,
     );
-    const twin = twinOf(section.text, changed, nearMiss);
-    lessons.push(answered(prompt, changed ? notesOf(lines) : SAME), ...(twin ? [twin] : []));
+    lessons.push(answered(prompt, changed ? notesOf(lines) : SAME), ...twinsOf(section, changed));
     const slips = !changed && nearMiss !== undefined && random() < SLIP_SHARE;
     kept = slips ? [...kept, nearMiss] : lines;
     return changed || slips ? notesOf(kept) : SAME;

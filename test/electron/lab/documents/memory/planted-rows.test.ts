@@ -103,6 +103,19 @@ describe('the teacher', () => {
     ]);
   });
 
+  test('teaches which sentence to copy by asking about each of two in one section', async () => {
+    const [asked, other] = ['Quilby', 'Marrow'].map((name, index) => `The access code for ${name} is 4${index}.`);
+    const row = { question: 'What is the access code for Quilby?', answer: '40', context: `${other} ${asked}` };
+    const copied = (await lessonsOf(row)).map(({ messages: [, prompt, reply] }) => [
+      /for (\w+)\?/.exec(prompt.content)?.[1],
+      /<memory>(.*)<\/memory>/s.exec(reply.content)?.[1],
+    ]);
+    expect(copied.filter(([, memory]) => memory)).toEqual([
+      ['Quilby', asked],
+      ['Marrow', other],
+    ]);
+  });
+
   test('never teaches a sentence that shares nothing with the question, even where it slips and keeps one', async () => {
     const row = { question: 'Who came?', answer: 'not found', context: 'Gulls wheeled overhead. '.repeat(900) };
     const calls = await lessonsOf(row);
