@@ -21,6 +21,10 @@ import { PlantRequest, type Planted } from '../lab/documents/memory/plant.ts';
 import { EvalRequest, type Evaluation } from '../lab/evaluation/evaluate.ts';
 import type { JobEvent } from '../lab/jobs/events.ts';
 import type { MemoryUse } from '../lab/jobs/memory-budget.ts';
+import { ConfigSource } from '../lab/merging/config-file.ts';
+import type { MergeConfig } from '../lab/merging/config.ts';
+import { MergeRequest, OneMerge, ScoreRequest, type MergeResult, type MergeSurvey } from '../lab/merging/merge.ts';
+import type { MergeScores } from '../lab/merging/scores.ts';
 import { ImportRequest, type Library } from '../lab/models/library.ts';
 import { ExportRequest, type ExportResult } from '../lab/export/export.ts';
 import type { Removal } from '../lab/models/remove.ts';
@@ -58,6 +62,7 @@ export type { LibraryDetails, LibrarySummary, Readiness, SourceDocument };
 export type { LibraryFile } from '../lab/documents/library/corpus.ts';
 export type { OpenQuestion, PagePicture };
 export type { Turn } from '../lab/documents/threads.ts';
+export type { MergeConfig, MergeResult, MergeScores, MergeSurvey };
 export type { Goal } from '../lab/evaluation/goals.ts';
 export type { Difference, Estimate } from '../lab/evaluation/statistics.ts';
 export type { Reply, RolloutPage, RunComparison };
@@ -97,6 +102,13 @@ export const contract = {
     import: oc.input(ImportRequest).output(job<StoredModel>()),
     remove: oc.input(z.strictObject({ name })).output(type<Removal>()),
     export: oc.input(ExportRequest).output(job<ExportResult>()),
+  },
+  merges: {
+    read: oc.input(ConfigSource).output(type<MergeConfig>()),
+    yaml: oc.input(OneMerge).output(type<string>()),
+    survey: oc.input(OneMerge).output(job<MergeSurvey>()),
+    run: oc.input(MergeRequest).output(job<MergeResult>()),
+    score: oc.input(ScoreRequest).output(job<MergeScores>()),
   },
   data: {
     preview: oc.input(PreviewRequest).output(type<DataPreview>()),

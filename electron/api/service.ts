@@ -18,6 +18,8 @@ import { compareModels } from '../lab/evaluation/compare.ts';
 import { evaluate } from '../lab/evaluation/evaluate.ts';
 import { VERSION } from '../lab/installation.ts';
 import { memoryUse } from '../lab/jobs/memory-budget.ts';
+import { configYaml, readConfig } from '../lab/merging/config-file.ts';
+import { mergeModels, scoreMerge, surveyMerge } from '../lab/merging/merge.ts';
 import { CATALOGUE } from '../lab/models/catalogue.ts';
 import { exportModel } from '../lab/export/export.ts';
 import { pullModel } from '../lab/models/install.ts';
@@ -73,6 +75,19 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       remove: api.models.remove.handler(({ input }) => removeModel(workspace, input.name)),
       export: api.models.export.handler(({ input, signal }) =>
         streamJob(signal, (job) => exportModel(workspace, input, job)),
+      ),
+    },
+    merges: {
+      read: api.merges.read.handler(({ input }) => readConfig(input)),
+      yaml: api.merges.yaml.handler(({ input }) => configYaml(input.config)),
+      survey: api.merges.survey.handler(({ input, signal }) =>
+        streamJob(signal, (job) => surveyMerge(workspace, input.config, job)),
+      ),
+      run: api.merges.run.handler(({ input, signal }) =>
+        streamJob(signal, (job) => mergeModels(workspace, input, job)),
+      ),
+      score: api.merges.score.handler(({ input, signal }) =>
+        streamJob(signal, (job) => scoreMerge(workspace, input, job)),
       ),
     },
     data: {

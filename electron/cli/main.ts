@@ -11,6 +11,7 @@ import { docsCommands } from './docs-commands.ts';
 import { evalCommand } from './eval-command.ts';
 import { exportCommand } from './export-command.ts';
 import { machineCommands } from './machine-commands.ts';
+import { mergeCommand } from './merge-command.ts';
 import { modelCommands } from './model-commands.ts';
 import { examples } from './options.ts';
 import { plantCommand } from './plant-command.ts';
@@ -36,6 +37,7 @@ function createProgram(session: Session): Command {
     evalCommand,
     plantCommand,
     modelCommands,
+    mergeCommand,
     exportCommand,
     machineCommands,
     demoCommand,

@@ -25,7 +25,7 @@ const DEDICATED_GPU = 1;
 const RESERVED_SCRATCH_BYTES = 2 ** 27;
 
 /** The devices that can train, best first. The CPU is always last. */
-export function listDevices({ ggml }: Runtime): DeviceInfo[] {
+export function listDevices({ ggml }: Pick<Runtime, 'ggml'>): DeviceInfo[] {
   const rank = (info: DeviceInfo): number => (info.backend === 'cpu' ? 2 : info.sharesHostMemory ? 1 : 0);
   return Array.from({ length: ggml.deviceCount() }, (_, index) => ggml.deviceAt(index))
     .flatMap((handle) => {
@@ -62,7 +62,11 @@ export class Device implements Disposable {
   #pooledBytes = 0;
   #scratchBytes = 0;
 
-  constructor(runtime: Runtime, info: DeviceInfo, options: DeviceOptions = {}) {
+  constructor(
+    runtime: Pick<Runtime, 'ggml' | 'threads' | 'matrixKernel'>,
+    info: DeviceInfo,
+    options: DeviceOptions = {},
+  ) {
     const { ggml, threads } = runtime;
     const backend = ggml.openBackend(info.handle, null);
     if (!backend) throw new Error(`${info.name} could not be opened; update its driver or use the CPU.`);
@@ -202,4 +206,10 @@ export class Device implements Disposable {
       ggml.freeContext(context);
     }
   }
+}
+
+/** For work that is shared out among threads of its own. */
+export function openOneCore(ggml: Ggml): Device {
+  const devices = listDevices({ ggml });
+  return new Device({ ggml, threads: 1, matrixKernel: () => undefined }, at(devices, devices.length - 1));
 }

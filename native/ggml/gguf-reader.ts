@@ -3,15 +3,15 @@ import { stat } from 'node:fs/promises';
 import { at } from '../numbers.ts';
 import { readHeader } from './gguf-header.ts';
 import type { EncodedValue } from './gguf-writer.ts';
-import { cutOff, readBytes, tensorInFile, type TensorSource } from './tensor-source.ts';
+import { cutOff, readBytes, tensorInFile, type FileTensor, type TensorSource } from './tensor-source.ts';
 import { blockLength, byteSize, typeWithId } from './tensor-types.ts';
 
 /** A model or an adapter: its settings, and its tensors by name. */
-export interface Weights {
+export interface Weights<Tensor extends TensorSource = TensorSource> {
   /** How messages name it. */
   readonly label: string;
   readonly metadata: Readonly<Record<string, unknown>>;
-  readonly tensors: ReadonlyMap<string, TensorSource>;
+  readonly tensors: ReadonlyMap<string, Tensor>;
 }
 
 const SHARD_SUFFIX = /-\d{5}-of-(\d{5})\.gguf$/;
@@ -49,7 +49,7 @@ async function readShard(file: string) {
 }
 
 /** Reads the header, and checks that the file holds all that the header promises. */
-export async function readGguf(file: string): Promise<Weights> {
+export async function readGguf(file: string): Promise<Weights<FileTensor>> {
   const names = shardNames(file);
   const missing = names.length > 1 && names.find((name) => !existsSync(name));
   if (missing) throw new Error(`${missing} is missing; put all ${names.length} parts of the model in one folder.`);

@@ -1,6 +1,6 @@
 import { roundUp, sum } from '../numbers.ts';
 import { bytesOf } from './quantise.ts';
-import { slices, type TensorSource } from './tensor-source.ts';
+import { slices, type Description, type FileLayout, type TensorSource } from './tensor-source.ts';
 import { byteSize, typeId } from './tensor-types.ts';
 
 /** A bare number is written as an unsigned 32-bit integer; llama.cpp ignores a key of the wrong type. */
@@ -44,22 +44,37 @@ function encodeValue(value: GgufValue): Uint8Array[] {
   return [uint32(VALUE_TYPES.array, type), uint64(value.length), content];
 }
 
-/** The bytes of a GGUF file, in pieces of bounded size. */
-export function* encodeGguf(metadata: GgufMetadata, tensors: readonly TensorSource[]): Generator<Uint8Array> {
+/** All of a GGUF file but its tensors' values. */
+export function layOutGguf(metadata: GgufMetadata, tensors: readonly Description[]): FileLayout {
   const entries = Object.entries(metadata).flatMap(([key, value]) =>
     value === undefined ? [] : [[strings([key]), ...encodeValue(value)]],
   );
   const parts = [Buffer.from('GGUF'), uint32(VERSION), uint64(tensors.length, entries.length), ...entries.flat()];
+  const offsets: number[] = [];
   let offset = 0;
   for (const { name, type, shape } of tensors) {
+    offsets.push(offset);
     parts.push(strings([name]), uint32(shape.length), uint64(...shape), uint32(typeId(type)), uint64(offset));
     offset += roundUp(byteSize(type, shape), ALIGNMENT);
   }
-  const header = Buffer.concat(parts);
-  yield header;
-  yield padding(header.length);
+  const header = Buffer.concat([...parts, padding(sum(parts.map(({ length }) => length)))]);
+  return { header, offsets: offsets.map((start) => header.length + start), bytes: header.length + offset };
+}
+
+/** The bytes of a GGUF file, in pieces of bounded size. */
+export function* encodeGguf(metadata: GgufMetadata, tensors: readonly TensorSource[]): Generator<Uint8Array> {
+  yield layOutGguf(metadata, tensors).header;
   for (const tensor of tensors) {
     yield* slices(tensor);
     yield padding(byteSize(tensor.type, tensor.shape));
   }
 }
+
+/** The values as they come back from a file. */
+export const asRead = (metadata: GgufMetadata): Record<string, unknown> =>
+  Object.fromEntries(
+    Object.entries(metadata).map(([key, value]) => [
+      key,
+      typeof value === 'object' && 'float' in value ? value.float : value,
+    ]),
+  );

@@ -10,6 +10,8 @@ import { MatrixKernel, usableInstructionSets } from './x86/matrix-kernel.ts';
 export interface Runtime {
   readonly llama: Llama;
   readonly ggml: Ggml;
+  /** For another thread to bind them too. */
+  readonly libraries: LibraryPaths;
   readonly threads: number;
   /** Undefined where the processor or the system is not one that it is written for. */
   matrixKernel(): MatrixKernel | undefined;
@@ -54,7 +56,8 @@ async function load(useGpu: boolean): Promise<Runtime> {
   const [best] = usableInstructionSets(llama.systemInfo);
   let kernel: MatrixKernel | undefined;
   const matrixKernel = () => (kernel ??= best && MatrixKernel.create(best, threads));
-  return { llama, ggml: bindGgml(libraryPaths(llama)), threads, matrixKernel };
+  const libraries = libraryPaths(llama);
+  return { llama, ggml: bindGgml(libraries), libraries, threads, matrixKernel };
 }
 
 let loaded: Promise<Runtime> | undefined;

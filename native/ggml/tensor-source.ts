@@ -23,7 +23,22 @@ export function* slices(source: TensorSource): Generator<Uint8Array> {
   }
 }
 
-type Description = Omit<TensorSource, 'readRows'>;
+export type Description = Omit<TensorSource, 'readRows'>;
+
+/** Where a tensor's bytes lie. Plain data, so that another thread can be told. */
+export interface TensorPlace extends Description {
+  readonly file: string;
+  readonly offset: number;
+}
+
+/** A file of tensors: what it begins with, where each tensor goes, and its whole size. */
+export interface FileLayout {
+  readonly header: Uint8Array;
+  readonly offsets: readonly number[];
+  readonly bytes: number;
+}
+
+export type FileTensor = TensorSource & TensorPlace;
 
 export function tensorInMemory(description: Description, bytes: Uint8Array): TensorSource {
   const rowBytes = byteSize(description.type, [at(description.shape, 0)]);
@@ -33,10 +48,12 @@ export function tensorInMemory(description: Description, bytes: Uint8Array): Ten
   };
 }
 
-export function tensorInFile(description: Description, file: string, offset: number): TensorSource {
+export function tensorInFile(description: Description, file: string, offset: number): FileTensor {
   const rowBytes = byteSize(description.type, [at(description.shape, 0)]);
   return {
     ...description,
+    file,
+    offset,
     readRows: ({ start, length }) => readBytes(file, offset + start * rowBytes, length * rowBytes),
   };
 }

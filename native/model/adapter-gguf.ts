@@ -4,7 +4,8 @@ import type { Weights } from '../ggml/gguf-reader.ts';
 import { encodeGguf, type GgufMetadata } from '../ggml/gguf-writer.ts';
 import { bytesOf, dequantise } from '../ggml/quantise.ts';
 import { readWhole, tensorInMemory, type TensorSource } from '../ggml/tensor-source.ts';
-import { Adapter, type AdapterTarget } from './adapter.ts';
+import { at } from '../numbers.ts';
+import { Adapter, type AdapterTarget, type Factors } from './adapter.ts';
 import { architectureOf } from './config.ts';
 
 export function transposeValues(values: Float32Array, rowLength: number): Float32Array {
@@ -39,14 +40,14 @@ export function encodeAdapter(adapter: Adapter, metadata: GgufMetadata = {}): Ge
   return encodeGguf({ ...adapterMetadata(adapter.architecture, adapter.alpha), ...metadata }, tensors);
 }
 
-interface StoredPair {
+interface StoredPair<Tensor extends TensorSource = TensorSource> {
   readonly target: AdapterTarget;
-  readonly a: TensorSource;
-  readonly b: TensorSource;
+  readonly a: Tensor;
+  readonly b: Tensor;
 }
 
 /** The adapter's pairs of factors, checked against the base that they are to change. */
-export function matchAdapter(file: Weights, base: Weights): StoredPair[] {
+export function matchAdapter<Tensor extends TensorSource>(file: Weights<Tensor>, base: Weights): StoredPair<Tensor>[] {
   if (file.metadata['adapter.type'] !== 'lora') {
     throw new Error(`${file.label} is not a LoRA adapter; give a run, a PEFT folder or a lora-gguf export.`);
   }
@@ -67,15 +68,19 @@ export function matchAdapter(file: Weights, base: Weights): StoredPair[] {
 export const adapterAlpha = ({ metadata }: Weights): number =>
   z.number().catch(0).parse(metadata['adapter.lora.alpha']);
 
+export function decodeFactors(ggml: Ggml, { target, a, b }: StoredPair): Factors {
+  const valuesOf = (source: TensorSource): Float32Array => dequantise(ggml, source.type, readWhole(source));
+  return { target, down: valuesOf(a), up: transposeValues(valuesOf(b), target.rank) };
+}
+
 export function decodeAdapter(ggml: Ggml, file: Weights, base: Weights): Adapter {
   const pairs = matchAdapter(file, base);
   const targets = pairs.map(({ target }) => target);
   const adapter = new Adapter(architectureOf(file), targets, adapterAlpha(file));
-  const valuesOf = (source: TensorSource): Float32Array => dequantise(ggml, source.type, readWhole(source));
-  const factors = adapter.factors();
-  pairs.forEach(({ target, a, b }, index) => {
-    factors[index]?.down.set(valuesOf(a));
-    factors[index]?.up.set(transposeValues(valuesOf(b), target.rank));
-  });
+  for (const [index, { down, up }] of adapter.factors().entries()) {
+    const stored = decodeFactors(ggml, at(pairs, index));
+    down.set(stored.down);
+    up.set(stored.up);
+  }
   return adapter;
 }

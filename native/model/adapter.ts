@@ -17,6 +17,9 @@ export interface Factors {
   readonly up: Float32Array;
 }
 
+/** An alpha of zero means no scaling, as in llama.cpp. */
+export const loraScale = (alpha: number, rank: number): number => (alpha === 0 ? 1 : alpha / rank);
+
 export const parameterCount = (targets: readonly AdapterTarget[]): number =>
   sum(targets.map(({ inputs, outputs, rank }) => (inputs + outputs) * rank));
 
@@ -52,9 +55,8 @@ export class Adapter {
     return adapter;
   }
 
-  /** An alpha of zero means no scaling, as in llama.cpp. */
   scaleOf({ rank }: AdapterTarget): number {
-    return this.alpha === 0 ? 1 : this.alpha / rank;
+    return loraScale(this.alpha, rank);
   }
 
   /** Views of a vector in this adapter's layout. */

@@ -17,7 +17,7 @@ const Q8_0_STEPS = 127;
  * Weights that were Q8_0 lie on its grid, so rounding them to it again would erase every change of under half a step.
  * Noise of one step's width makes that rounding stochastic, which keeps a change of any size on average.
  */
-function ditherForQ8(values: Float32Array, random: Random): void {
+export function ditherForQ8(values: Float32Array, random: Random): void {
   const length = blockLength('q8_0');
   for (let start = 0; start < values.length; start += length) {
     let largest = 0;
@@ -32,7 +32,7 @@ function ditherForQ8(values: Float32Array, random: Random): void {
   }
 }
 
-function fuseMatrix(
+export function fuseMatrix(
   device: Device,
   base: TensorSource,
   { target, down, up }: Factors,
@@ -40,11 +40,14 @@ function fuseMatrix(
   random?: Random,
 ) {
   const { inputs, outputs, rank } = target;
+  // Made at the first read, so that a whole model's are not all made before any is needed.
+  let byRank: { down: Float32Array; up: Float32Array } | undefined;
   const readRows: TensorSource['readRows'] = (range) => {
     const { start, length } = range;
     const values = dequantise(device.ggml, base.type, base.readRows(range));
-    const a = floats(transposeValues(down, inputs), [rank, inputs]);
-    const b = floats(transposeValues(up, outputs).subarray(start * rank, (start + length) * rank), [rank, length]);
+    byRank ??= { down: transposeValues(down, inputs), up: transposeValues(up, outputs) };
+    const a = floats(byRank.down, [rank, inputs]);
+    const b = floats(byRank.up.subarray(start * rank, (start + length) * rank), [rank, length]);
     using pool = new Pool(device);
     const fused = pool.declare('f32', [inputs, length]);
     pool.commit();

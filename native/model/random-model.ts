@@ -1,5 +1,6 @@
 import type { Ggml } from '../ggml/binding.ts';
 import type { Weights } from '../ggml/gguf-reader.ts';
+import { asRead } from '../ggml/gguf-writer.ts';
 import { quantise } from '../ggml/quantise.ts';
 import { tensorInMemory } from '../ggml/tensor-source.ts';
 import { elementCount, type TensorType } from '../ggml/tensor-types.ts';
@@ -28,10 +29,7 @@ export function randomWeights(ggml: Ggml, config: ModelConfig, options: RandomMo
       const values = name.includes('norm') ? noise.map((value) => 1 + value) : noise;
       return [name, tensorInMemory({ name, type, shape }, quantise(ggml, type, values, width))] as const;
     });
-  const plain = Object.entries(configMetadata(config)).map(
-    ([key, value]) => [key, typeof value === 'object' && 'float' in value ? value.float : value] as const,
-  );
-  return { label: 'The random model', metadata: Object.fromEntries(plain), tensors: new Map(tensors) };
+  return { label: 'The random model', metadata: asRead(configMetadata(config)), tensors: new Map(tensors) };
 }
 
 /** An adapter that already changes the model, so that both of its factors get a gradient. */

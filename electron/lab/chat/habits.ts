@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { GgufMetadata } from '../../../native/ggml/gguf-writer.ts';
 
@@ -40,3 +41,12 @@ export const mergeHabits = (stored: Habits, asked: Habits): Habits => ({
   thinking: asked.thinking === undefined || asked.thinking === 'auto' ? stored.thinking : asked.thinking,
   reader: asked.reader ?? stored.reader,
 });
+
+/** Each habit that is the same in all who have it. */
+export function agreedHabits(all: readonly Habits[]): Habits {
+  const agreed = <Key extends keyof Habits>(key: Key): Habits[Key] => {
+    const [first, ...others] = all.map((habits) => habits[key]).filter((habit) => habit !== undefined);
+    return others.every((other) => isDeepStrictEqual(other, first)) ? first : undefined;
+  };
+  return { system: agreed('system'), thinking: agreed('thinking'), reader: agreed('reader') };
+}

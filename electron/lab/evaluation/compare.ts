@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { z } from 'zod';
-import { mergeHabits, type Habits } from '../chat/habits.ts';
+import { agreedHabits, mergeHabits } from '../chat/habits.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { resolveSpeaker, type Speaker } from '../models/resolve.ts';
 import { settleReward } from '../rewards/settle.ts';
@@ -22,15 +22,6 @@ export interface ComparedModel extends Evaluation {
 
 export interface Comparison {
   readonly models: ComparedModel[];
-}
-
-/** A base would lose to its tuned self merely for lack of the instruction, so it gets what the others agree on. */
-function agreedHabits(models: readonly Speaker[]): Habits {
-  const agreed = <Key extends keyof Habits>(key: Key): Habits[Key] => {
-    const [only, other] = new Set(models.map(({ habits }) => habits[key]).filter((habit) => habit !== undefined));
-    return other === undefined ? only : undefined;
-  };
-  return { system: agreed('system'), thinking: agreed('thinking') };
 }
 
 /** The rows of `after` that `before` has too, each with that one's. */
@@ -63,13 +54,16 @@ export async function compareModels(
   workspace: Workspace,
   { models: names, ...request }: z.infer<typeof CompareRequest>,
   context: JobContext,
+  labels: readonly string[] = names,
 ): Promise<Comparison> {
   await stat(request.data);
   const reward = await settleReward(workspace, request, context);
   // All of them first, so that a mistyped name costs no waiting.
   const entrants: { name: string; model: Speaker }[] = [];
-  for (const name of names) entrants.push({ name, model: await resolveSpeaker(workspace, name, context) });
-  const agreed = agreedHabits(entrants.map(({ model }) => model));
+  for (const [index, name] of names.entries())
+    entrants.push({ name: labels[index] ?? name, model: await resolveSpeaker(workspace, name, context) });
+  // A base would lose to its tuned self merely for lack of the instruction, so it gets what the others agree on.
+  const agreed = { ...agreedHabits(entrants.map(({ model }) => model.habits)), reader: undefined };
   const models: ComparedModel[] = [];
   for (const { name, model } of entrants) {
     const habits = mergeHabits(mergeHabits(agreed, model.habits), request);

@@ -23,6 +23,8 @@ export const EvalRequest = z.strictObject({
   samples: z.number().int().min(1).max(1024).default(1),
   /** Scores only the first rows. */
   limit: z.number().int().min(1).optional(),
+  /** Scores only the rows whose prompts fall, by their hash, into this half. */
+  half: z.literal([1, 2]).optional(),
   /** Answers each row from its context in this way of reading. */
   mode: ModeChoice.optional(),
   device: DeviceChoice.default('auto'),

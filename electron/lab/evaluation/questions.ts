@@ -1,9 +1,12 @@
+import { createHash } from 'node:crypto';
 import type { Sequence } from '../../../native/model/token-tree.ts';
 import { ChatFormat } from '../chat/chat-format.ts';
 import type { Conversation } from '../chat/messages.ts';
 import { Vocabulary } from '../chat/vocabulary.ts';
 import { ExampleEncoder } from '../datasets/encode.ts';
+import type { Example } from '../datasets/example.ts';
 import { ProblemList, readExamples } from '../datasets/read-examples.ts';
+import { promptDigest } from '../datasets/repeats.ts';
 import type { Compute } from '../devices/compute.ts';
 import { LONGEST_QUESTION } from '../documents/asking/request.ts';
 import type { JobContext } from '../jobs/events.ts';
@@ -20,6 +23,10 @@ export interface Question extends Conversation {
   readonly span: readonly [number, number];
 }
 
+/** Rows that ask the same fall into the same half. */
+const halfOf = (example: Example): number =>
+  1 + (createHash('sha1').update(promptDigest(example)).digest().readUInt8() % 2);
+
 /** The rows to answer, and with a local model also their tokens, for the loss. */
 export async function readQuestions(
   request: Omit<EvalRequest, 'model'>,
@@ -32,9 +39,13 @@ export async function readQuestions(
   const encoder = vocabulary && new ExampleEncoder(vocabulary, habits);
   const problems = new ProblemList(request.data);
   const [questions, sequences]: [Question[], Sequence[]] = [[], []];
-  let rows = 0;
+  let [rows, passedOver] = [0, 0];
   let format: ChatFormat | undefined;
   for await (const example of readExamples(request, problems, context.signal)) {
+    if (request.half && halfOf(example) !== request.half) {
+      passedOver++;
+      continue;
+    }
     if (!encoder && !request.mode && ('text' in example || example.messages.at(-1)?.tool_calls)) {
       problems.add({
         line: example.line,
@@ -62,6 +73,8 @@ export async function readQuestions(
     }
     if (++rows === request.limit) break;
   }
+  if (rows === 0 && passedOver > 0)
+    throw new Error(`${request.data} has too few rows to be cut in two halves; add more.`);
   problems.conclude(rows, context);
   return { questions, sequences };
 }

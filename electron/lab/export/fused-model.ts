@@ -32,7 +32,7 @@ export async function fusedTensors(
 }
 
 /** How other tools are to sample, so that they answer as Whetstone does. */
-export function samplingOf(vocabulary: Vocabulary, { habits }: ResolvedModel) {
+export function samplingOf(vocabulary: Vocabulary, { habits }: Pick<ResolvedModel, 'habits'>) {
   const thinks = vocabulary.template !== undefined && new ChatFormat(vocabulary, habits).thinks;
   return thinks ? THINKING_SAMPLING : undefined;
 }

@@ -13,7 +13,7 @@ import { llama3Factors, Rope } from '../models/convert/hf-config.ts';
 import { SPLITTERS } from '../models/convert/hf-tokenizer.ts';
 
 const CLASSES = { llama: 'LlamaForCausalLM', qwen2: 'Qwen2ForCausalLM', qwen3: 'Qwen3ForCausalLM' };
-const DTYPES: Partial<Record<TensorType, string>> = { f32: 'float32', f16: 'float16', bf16: 'bfloat16' };
+export const DTYPES: Partial<Record<TensorType, string>> = { f32: 'float32', f16: 'float16', bf16: 'bfloat16' };
 
 const unwritable = ({ label }: Weights, what: string): Error =>
   new Error(`${label} has ${what} that cannot be written for transformers; export it as gguf, or its adapter as peft.`);
@@ -89,6 +89,16 @@ function addingToken(token: string, id: number) {
   };
 }
 
+export const addedToken = (id: number, content: string, special: boolean) => ({
+  id,
+  content,
+  single_word: false,
+  lstrip: false,
+  rstrip: false,
+  normalized: false,
+  special,
+});
+
 export function hfTokenizer(base: Weights, vocabulary: Vocabulary) {
   const keys = Object.keys(StoredTokenizer.shape).map((key) => [key, base.metadata[`tokenizer.ggml.${key}`]]);
   const stored = StoredTokenizer.safeParse(Object.fromEntries(keys)).data;
@@ -100,8 +110,7 @@ export function hfTokenizer(base: Weights, vocabulary: Vocabulary) {
   const textOf = (id: number | undefined): string | null => (id === undefined ? null : (tokens[id] ?? null));
   const added = tokens.flatMap((content, id) => {
     if (types[id] === TOKEN_TYPES.normal || types[id] === TOKEN_TYPES.unused) return [];
-    const special = types[id] !== TOKEN_TYPES.userDefined;
-    return [{ id, content, single_word: false, lstrip: false, rstrip: false, normalized: false, special }];
+    return [addedToken(id, content, types[id] !== TOKEN_TYPES.userDefined)];
   });
   const { bos, shouldPrependBosToken } = vocabulary.model.tokens;
   const tokenizer = {

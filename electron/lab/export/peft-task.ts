@@ -11,6 +11,7 @@ import { at } from '../../../native/numbers.ts';
 import { createAtomically, writeAtomically } from '../workspace/files.ts';
 import { writeRecord } from '../workspace/records.ts';
 import { originalWeights } from '../models/catalogue.ts';
+import { readStoredWeights } from '../models/convert/hf-folder.ts';
 import { HABITS_FILE, hfName, hfOutputOrder } from '../models/convert/hf-names.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import { encodeSafetensors } from '../models/safetensors.ts';
@@ -37,9 +38,15 @@ function peftTensors(config: ModelConfig, factors: Factors) {
 }
 
 /** Writes a folder that PEFT's `from_pretrained` loads. */
-export async function exportPeft({ model, out }: { model: ResolvedModel & { adapterFile: string }; out: string }) {
+export async function exportPeft({
+  model,
+  out,
+}: {
+  model: Omit<ResolvedModel, 'name'> & { adapterFile: string };
+  out: string;
+}) {
   const { ggml } = await openRuntime({ useGpu: false });
-  const base = await readGguf(model.file);
+  const base = await readStoredWeights(model.file);
   const config = readConfig(base);
   const adapter = decodeAdapter(ggml, await readGguf(model.adapterFile), base);
   const factors = adapter.factors();

@@ -5,11 +5,12 @@ import { z } from 'zod';
 import { isGguf, readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { namesIn, statOf, writeAtomically } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { readStoredWeights } from './convert/hf-folder.ts';
 import { inspectModel, shortHash, stampOf } from './inspect.ts';
 import { isPeftFolder, readPeftSettings } from './peft-settings.ts';
 import { convertPeft } from './peft.ts';
 import { withoutHubAddress } from './pull.ts';
-import { cacheFile, readModelFile } from './store.ts';
+import { cacheFile } from './store.ts';
 
 export async function isAdapter(workspace: Workspace, source: string): Promise<boolean> {
   const onDisk = await statOf(source);
@@ -34,12 +35,12 @@ export async function namedBase(adapter: string): Promise<string | undefined> {
 }
 
 /** The adapter as a GGUF file. A PEFT folder is converted once, and again when it or the base has changed. */
-export async function asGguf(workspace: Workspace, adapter: string, baseFile: string, signal: AbortSignal) {
+export async function asGguf(workspace: Workspace, adapter: string, base: string, signal: AbortSignal) {
   if (!(await statOf(adapter))?.isDirectory()) return adapter;
-  const pair = shortHash(JSON.stringify([adapter, baseFile]));
-  const file = cacheFile(workspace, `${pair}-${shortHash((await stampOf(adapter)) + (await stampOf(baseFile)))}.gguf`);
+  const pair = shortHash(JSON.stringify([adapter, base]));
+  const file = cacheFile(workspace, `${pair}-${shortHash((await stampOf(adapter)) + (await stampOf(base)))}.gguf`);
   if (await statOf(file)) return file;
-  await writeAtomically(file, await convertPeft(adapter, await readModelFile(baseFile)), signal);
+  await writeAtomically(file, await convertPeft(adapter, await readStoredWeights(base)), signal);
   for (const name of await namesIn(path.dirname(file))) {
     if (name.startsWith(pair) && name !== path.basename(file)) await rm(cacheFile(workspace, name), { force: true });
   }

@@ -8,7 +8,7 @@ import { ggufStem } from './found/candidate.ts';
 import { stampOf } from './inspect.ts';
 import { install, type Installation } from './installer.ts';
 import { isPeftFolder, readPeftSettings } from './peft-settings.ts';
-import { resolveBaseOf, resolveModel, withAdapter } from './resolve.ts';
+import { resolveBaseOf, resolveModel, withAdapter, type ResolvedModel } from './resolve.ts';
 
 export interface AdapterImport {
   /** A PEFT folder or a GGUF file. */
@@ -17,6 +17,13 @@ export interface AdapterImport {
   readonly base?: string;
   readonly name?: string;
 }
+
+export const adaptsOf = async ({ name, file, source }: ResolvedModel) => ({
+  name,
+  path: file,
+  source,
+  fingerprint: await fingerprint(file),
+});
 
 /** Makes a model of the workspace from a copy of the adapter, and its base where that is. */
 export async function importAdapter(workspace: Workspace, request: AdapterImport, context: JobContext) {
@@ -27,7 +34,7 @@ export async function importAdapter(workspace: Workspace, request: AdapterImport
     ? await resolveModel(workspace, request.base, context)
     : await resolveBaseOf(workspace, source, context);
   const { adapterFile = source } = await withAdapter(workspace, base, { adapter: source }, context);
-  const adapts = { name: base.name, path: base.file, source: base.source, fingerprint: await fingerprint(base.file) };
+  const adapts = await adaptsOf(base);
   const origin = { source, sourceStamp: await stampOf(source), adapts };
   const installation: Installation = {
     name: request.name ?? ggufStem(path.basename(source)),

@@ -34,7 +34,7 @@ export const configOf = (dimensions: Dimensions): ModelConfig => ({
   ropeStretch: 1,
 });
 
-export const countParameters = (tensors: Layout['tensors']): number =>
+export const countParameters = (tensors: readonly { shape: readonly number[] }[]): number =>
   sum(tensors.map(({ shape }) => elementCount(shape)));
 
 export const countBytes = (tensors: Layout['tensors']): number =>

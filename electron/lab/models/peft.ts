@@ -8,11 +8,10 @@ import type { TensorType } from '../../../native/ggml/tensor-types.ts';
 import { adapterMetadata, matchAdapter } from '../../../native/model/adapter-gguf.ts';
 import { LINEAR_NAMES, linearName, readConfig, type ModelConfig } from '../../../native/model/config.ts';
 import { norm } from '../../../native/numbers.ts';
-import { Habits, habitsMetadata } from '../chat/habits.ts';
-import { unlessMissing } from '../errors.ts';
+import { habitsMetadata } from '../chat/habits.ts';
 import { statOf } from '../workspace/files.ts';
-import { readRecord } from '../workspace/records.ts';
-import { HABITS_FILE, hfName, inOrderOf } from './convert/hf-names.ts';
+import { readFolderHabits } from './convert/hf-folder.ts';
+import { hfName, inOrderOf } from './convert/hf-names.ts';
 import { readPeftSettings } from './peft-settings.ts';
 import { readSafetensors } from './safetensors.ts';
 import { whyNotTrainable } from './summary.ts';
@@ -89,6 +88,6 @@ export async function convertPeft(folder: string, base: Weights): Promise<Iterab
   });
   const metadata = adapterMetadata(config.architecture, alpha);
   matchAdapter({ label: folder, metadata, tensors: new Map(tensors.map((tensor) => [tensor.name, tensor])) }, base);
-  const habits = await unlessMissing(readRecord(path.join(folder, HABITS_FILE), Habits), {});
+  const habits = await readFolderHabits(folder);
   return encodeGguf({ ...metadata, ...habitsMetadata(habits) }, tensors);
 }

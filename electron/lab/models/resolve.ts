@@ -136,7 +136,7 @@ async function resolveLocal(workspace: Workspace, text: string, context: JobCont
   return found && ofFound(workspace, found, context);
 }
 
-async function findAdapter(workspace: Workspace, text: string) {
+export async function findAdapter(workspace: Workspace, text: string) {
   const tuned = await runCheckpoint(workspace, text);
   if (tuned) return { adapter: tuned.adapterFile, checkpoint: tuned.checkpoint };
   const stored = await findModel(workspace, text);

@@ -1,15 +1,18 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { cutOff, readBytes, slices, tensorInFile, type TensorSource } from '../../../native/ggml/tensor-source.ts';
+import { cutOff, readBytes, slices, tensorInFile } from '../../../native/ggml/tensor-source.ts';
+import type { Description, FileLayout, FileTensor, TensorSource } from '../../../native/ggml/tensor-source.ts';
 import { byteSize, type TensorType } from '../../../native/ggml/tensor-types.ts';
 import { roundUp } from '../../../native/numbers.ts';
 import { namesIn } from '../workspace/files.ts';
 import { readJson } from '../workspace/records.ts';
+import { countBytes } from './layout.ts';
 
 /** The format's own limit. */
 const MAX_HEADER_BYTES = 100e6;
-export const INDEX = 'model.safetensors.index.json';
+const SHARD_BYTES = 4e9;
+const INDEX = 'model.safetensors.index.json';
 const TYPES: Readonly<Record<string, TensorType>> = { F32: 'f32', F16: 'f16', BF16: 'bf16' };
 
 const size = z.number().int().nonnegative();
@@ -28,7 +31,7 @@ function parseHeader(bytes: Uint8Array) {
 }
 
 /** Shapes are turned into ggml's order; the bytes are the same in both. */
-export async function readSafetensors(file: string): Promise<TensorSource[]> {
+export async function readSafetensors(file: string): Promise<FileTensor[]> {
   const fileSize = (await stat(file)).size;
   const damaged = () =>
     new Error(`${file} is not a whole safetensors file; download it again (with git, run "git lfs pull").`);
@@ -58,30 +61,36 @@ async function weightFiles(folder: string): Promise<string[]> {
 }
 
 /** The tensors of a Hugging Face folder, sharded or not. */
-export async function readFolderTensors(folder: string): Promise<TensorSource[]> {
+export async function readFolderTensors(folder: string): Promise<FileTensor[]> {
   const files = await weightFiles(folder);
   if (files.length === 0) throw new Error(`${folder} has no model.safetensors; download the weights in that format.`);
   return (await Promise.all(files.map((file) => readSafetensors(path.join(folder, file))))).flat();
 }
 
-/** The bytes of a safetensors file, in pieces of bounded size. */
-export function* encodeSafetensors(tensors: readonly TensorSource[]): Generator<Uint8Array> {
+/** All of a safetensors file but its tensors' values. */
+export function layOutSafetensors(tensors: readonly Description[]): FileLayout {
   let offset = 0;
   const entries = tensors.map(({ name, type, shape }) => {
-    const data_offsets = [offset, (offset += byteSize(type, shape))];
+    const data_offsets = [offset, (offset += byteSize(type, shape))] as const;
     return [name, { dtype: type.toUpperCase(), shape: shape.toReversed(), data_offsets }] as const;
   });
   const json = JSON.stringify({ __metadata__: { format: 'pt' }, ...Object.fromEntries(entries) });
   const header = Buffer.alloc(8 + roundUp(Buffer.byteLength(json), 8), ' ');
   header.writeBigUInt64LE(BigInt(header.length - 8));
   header.write(json, 8);
-  yield header;
+  const offsets = entries.map(([, { data_offsets }]) => header.length + data_offsets[0]);
+  return { header, offsets, bytes: header.length + offset };
+}
+
+/** The bytes of a safetensors file, in pieces of bounded size. */
+export function* encodeSafetensors(tensors: readonly TensorSource[]): Generator<Uint8Array> {
+  yield layOutSafetensors(tensors).header;
   for (const tensor of tensors) yield* slices(tensor);
 }
 
 /** The files of a folder that holds these tensors, each of at most `shardBytes` unless one tensor is larger. */
-export function shardTensors(tensors: readonly TensorSource[], shardBytes: number) {
-  const shards: TensorSource[][] = [];
+export function shardTensors<Tensor extends Description>(tensors: readonly Tensor[], shardBytes = SHARD_BYTES) {
+  const shards: Tensor[][] = [];
   let filled = Infinity;
   for (const tensor of tensors) {
     const bytes = byteSize(tensor.type, tensor.shape);
@@ -96,4 +105,13 @@ export function shardTensors(tensors: readonly TensorSource[], shardBytes: numbe
       shards.length === 1 ? 'model.safetensors' : `model-${padded(index + 1)}-of-${padded(shards.length)}.safetensors`,
     tensors: part,
   }));
+}
+
+/** The document that says which shard holds what, by its name. One file needs none. */
+export function shardIndex(
+  shards: readonly { file: string; tensors: readonly Description[] }[],
+): Record<string, object> {
+  const all = shards.flatMap(({ file, tensors }) => tensors.map((tensor) => ({ ...tensor, file })));
+  const weight_map = Object.fromEntries(all.map(({ name, file }) => [name, file]));
+  return shards.length > 1 ? { [INDEX]: { metadata: { total_size: countBytes(all) }, weight_map } } : {};
 }

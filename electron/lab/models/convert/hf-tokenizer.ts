@@ -84,7 +84,16 @@ function splitterName({ pre_tokenizer: root }: z.infer<typeof Tokenizer>): strin
   return [...SPLITTERS].find(([, steps]) => describe(steps) === wanted)?.[0];
 }
 
-async function readTemplate(folder: string, { chat_template: inSettings }: z.infer<typeof TokenizerSettings>) {
+const REMEDY = 'use a ready-made GGUF of this model';
+
+const readSettings = (folder: string) =>
+  unlessMissing(
+    readJson(path.join(folder, 'tokenizer_config.json'), TokenizerSettings, REMEDY),
+    TokenizerSettings.parse({}),
+  );
+
+export async function readChatTemplate(folder: string): Promise<string | undefined> {
+  const { chat_template: inSettings } = await readSettings(folder);
   const inFile = await unlessMissing(readFile(path.join(folder, 'chat_template.jinja'), 'utf8'), undefined);
   const template =
     inFile ?? (Array.isArray(inSettings) ? inSettings.find(({ name }) => name === 'default')?.template : inSettings);
@@ -92,22 +101,14 @@ async function readTemplate(folder: string, { chat_template: inSettings }: z.inf
   return template?.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
 }
 
-/** The GGUF keys of a byte-level BPE tokenizer and its chat template. */
-export async function readTokenizerMetadata(folder: string, vocabulary: number): Promise<GgufMetadata> {
-  const remedy = 'use a ready-made GGUF of this model';
-  const file = (name: string): string => path.join(folder, name);
-  if (!(await statOf(file('tokenizer.json'))))
-    throw new Error(`${folder} has no tokenizer.json; download it too, or ${remedy}.`);
-  const tokenizer = await readJson(file('tokenizer.json'), Tokenizer, remedy);
-  const settings = await unlessMissing(
-    readJson(file('tokenizer_config.json'), TokenizerSettings, remedy),
-    TokenizerSettings.parse({}),
-  );
-  const ids = await readJson(file('config.json'), ConfigIds, remedy);
-  const splitter = splitterName(tokenizer);
-  if (!splitter) throw new Error(`${folder} has a kind of tokenizer that cannot be converted; ${remedy}.`);
+export const paddingToken = (id: number): string => `[PAD${id}]`;
 
-  const tokens = Array.from({ length: vocabulary }, (_, id) => `[PAD${id}]`);
+/** One token for each row of the embedding. */
+export async function readTokens(folder: string, vocabulary: number) {
+  const file = path.join(folder, 'tokenizer.json');
+  if (!(await statOf(file))) throw new Error(`${folder} has no tokenizer.json; download it too, or ${REMEDY}.`);
+  const [tokenizer, settings] = [await readJson(file, Tokenizer, REMEDY), await readSettings(folder)];
+  const tokens = Array.from({ length: vocabulary }, (_, id) => paddingToken(id));
   const types = new Int32Array(vocabulary).fill(TOKEN_TYPES.unused);
   const put = (id: number, text: string, type: number): void => {
     if (id >= vocabulary)
@@ -120,7 +121,15 @@ export async function readTokenizerMetadata(folder: string, vocabulary: number):
   for (const { id, content, special } of [...inSettings, ...tokenizer.added_tokens]) {
     put(id, content, special || /^<[|｜].*[|｜]>$/.test(content) ? TOKEN_TYPES.control : TOKEN_TYPES.userDefined);
   }
+  return { tokens, types, tokenizer, settings };
+}
 
+/** The GGUF keys of a byte-level BPE tokenizer and its chat template. */
+export async function readTokenizerMetadata(folder: string, vocabulary: number): Promise<GgufMetadata> {
+  const { tokens, types, tokenizer, settings } = await readTokens(folder, vocabulary);
+  const ids = await readJson(path.join(folder, 'config.json'), ConfigIds, REMEDY);
+  const splitter = splitterName(tokenizer);
+  if (!splitter) throw new Error(`${folder} has a kind of tokenizer that cannot be converted; ${REMEDY}.`);
   const idOf = (text: string | null | undefined, otherwise?: number | null): number | undefined => {
     const id = text && tokens.includes(text) ? tokens.indexOf(text) : (otherwise ?? vocabulary);
     return id < vocabulary ? id : undefined;
@@ -138,6 +147,6 @@ export async function readTokenizerMetadata(folder: string, vocabulary: number):
     'tokenizer.ggml.unknown_token_id': idOf(settings.unk_token),
     'tokenizer.ggml.padding_token_id': idOf(settings.pad_token, ids.pad_token_id),
     'tokenizer.ggml.add_bos_token': settings.add_bos_token ?? startsWithBos,
-    'tokenizer.chat_template': await readTemplate(folder, settings),
+    'tokenizer.chat_template': await readChatTemplate(folder),
   };
 }

@@ -7,7 +7,7 @@ import { dequantise, quantise } from '../../../../native/ggml/quantise.ts';
 import type { Runtime } from '../../../../native/ggml/runtime.ts';
 import { rowLength, type TensorSource } from '../../../../native/ggml/tensor-source.ts';
 import { blockLength, byteSize, type TensorType } from '../../../../native/ggml/tensor-types.ts';
-import { norm, sum } from '../../../../native/numbers.ts';
+import { at, norm, sum } from '../../../../native/numbers.ts';
 import { progressReporter, type JobContext } from '../../jobs/events.ts';
 import { expectFreeDisk, partialName } from '../../workspace/files.ts';
 import { QUANTISATIONS, type Quantisation } from '../quantisations.ts';
@@ -62,6 +62,11 @@ export function byteCounter(context: JobContext, label: string, tensors: readonl
   return { total, counted };
 }
 
+export const fileTypeMetadata = (quant: Quantisation): GgufMetadata => ({
+  'general.file_type': QUANTISATIONS[quant].fileType,
+  'general.quantization_version': 2,
+});
+
 /** Writes the tensors in the types that they have. */
 export async function writeGguf(
   { metadata, tensors, activity }: ModelContent,
@@ -70,8 +75,8 @@ export async function writeGguf(
 ) {
   const { total, counted } = byteCounter(context, activity, tensors);
   await expectFreeDisk(path.dirname(to), total, activity);
-  const types = { 'general.file_type': QUANTISATIONS[quant].fileType, 'general.quantization_version': 2 };
-  await writeFile(to, counted(encodeGguf({ ...metadata, ...types }, tensors)), { signal: context.signal });
+  const pieces = encodeGguf({ ...metadata, ...fileTypeMetadata(quant) }, tensors);
+  await writeFile(to, counted(pieces), { signal: context.signal });
 }
 
 export async function quantiseFile(
@@ -87,29 +92,38 @@ export async function quantiseFile(
   }
 }
 
-export async function writeModel(runtime: Runtime, content: ModelContent, output: Output, context: JobContext) {
-  const { label, plainMatrices } = content;
-  const typeOf = (wanted: TensorType, tensor: TensorSource): TensorType => {
-    if (!plainMatrices && tensor.type === 'f32') return 'f32';
-    return tensor.shape.length === 1 || ADDED_AS_THEY_ARE.test(tensor.name)
-      ? 'f32'
-      : rowLength(tensor) % blockLength(wanted) === 0
-        ? wanted
-        : 'f16';
-  };
-  const inType = (wanted: TensorType): ModelContent => ({
-    ...content,
-    tensors: content.tensors.map((tensor) =>
-      tensor.type === 'i32' ? tensor : storedAs(runtime.ggml, label, typeOf(wanted, tensor), tensor),
-    ),
-  });
+/** Vectors stay in F32, and rows that are no whole number of blocks go to F16. */
+export function storedType(wanted: TensorType, { name, shape }: Pick<TensorSource, 'name' | 'shape'>): TensorType {
+  if (shape.length === 1 || ADDED_AS_THEY_ARE.test(name)) return 'f32';
+  return at(shape, 0) % blockLength(wanted) === 0 ? wanted : 'f16';
+}
+
+/** Has `write` make the file in a plain type, or else one in F16 for llama.cpp's quantiser. */
+export async function writeQuantised(
+  runtime: Runtime,
+  output: Output,
+  plainMatrices: boolean,
+  context: JobContext,
+  write: (type: TensorType, output: Output) => Promise<void>,
+): Promise<void> {
   const type = plainMatrices && plainType(output.quant);
-  if (type) return writeGguf(inType(type), output, context);
+  if (type) return write(type, output);
   const between = partialName(output.to);
   try {
-    await writeGguf(inType('f16'), { to: between, quant: 'f16' }, context);
+    await write('f16', { to: between, quant: 'f16' });
     await quantiseFile(runtime, { ...output, from: between }, context);
   } finally {
     await rm(between, { force: true });
   }
+}
+
+export function writeModel(runtime: Runtime, content: ModelContent, output: Output, context: JobContext) {
+  const { label, plainMatrices } = content;
+  return writeQuantised(runtime, output, plainMatrices, context, (wanted, direct) => {
+    const tensors = content.tensors.map((tensor) => {
+      const type = !plainMatrices && tensor.type === 'f32' ? 'f32' : storedType(wanted, tensor);
+      return tensor.type === 'i32' ? tensor : storedAs(runtime.ggml, label, type, tensor);
+    });
+    return writeGguf({ ...content, tensors }, direct, context);
+  });
 }
