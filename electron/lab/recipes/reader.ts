@@ -11,7 +11,7 @@ import { isRl } from '../training/rl/settings.ts';
 import { runFile, type Run } from '../training/run-store.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-const ROWS = { training: 240, heldOut: 12 };
+const ROWS = { training: 480, heldOut: 12 };
 const SHARES = { absent: 0.25, own: 0.15 };
 /** A row has two or three sections. */
 const SECTIONS = 2.25;
@@ -22,7 +22,7 @@ const SUPERVISED = {
   batch: 2,
   lr: 5e-4,
   validation: 0.05,
-  validateEvery: 38,
+  validateEvery: 76,
   patience: 0,
 } satisfies Partial<Recipe>;
 
