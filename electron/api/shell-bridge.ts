@@ -1,6 +1,6 @@
-export type Screen = 'wizard' | 'runs' | 'models' | 'chat' | 'evaluate' | 'documents';
+export type Screen = 'wizard' | 'runs' | 'models' | 'chat' | 'evaluate' | 'merge' | 'documents';
 
-export type FileKind = 'data' | 'model' | 'folder' | 'documents' | 'document-folders';
+export type FileKind = 'data' | 'model' | 'folder' | 'merge' | 'documents' | 'document-folders';
 
 /** From the menu, the Dock or a notification. */
 export type MenuCommand =

@@ -14,6 +14,11 @@ const CHOICES: Readonly<Record<FileKind, OpenDialogOptions>> = {
     ],
     properties: ['openFile'],
   },
+  merge: {
+    title: 'Choose a merge',
+    filters: [{ name: 'YAML', extensions: ['yaml', 'yml'] }],
+    properties: ['openFile'],
+  },
   model: {
     title: 'Choose a model or an adapter',
     filters: [{ name: 'GGUF', extensions: ['gguf'] }],

@@ -12,6 +12,7 @@ const SCREENS: readonly (readonly [Screen, string])[] = [
   ['models', 'Models'],
   ['chat', 'Chat'],
   ['evaluate', 'Evaluate'],
+  ['merge', 'Merge'],
   ['documents', 'Documents'],
 ];
 

@@ -5,6 +5,8 @@
   import { shelf } from '../documents/shelf.svelte.ts';
   import { evaluation } from '../evaluate/evaluation.svelte.ts';
   import EvaluateScreen from '../evaluate/EvaluateScreen.svelte';
+  import MergeScreen from '../merge/MergeScreen.svelte';
+  import { merging } from '../merge/merging.svelte.ts';
   import { importer } from '../models/importer.svelte.ts';
   import ModelsScreen from '../models/ModelsScreen.svelte';
   import RunScreen from '../runs/RunScreen.svelte';
@@ -28,7 +30,8 @@
   /** Files go to the screen that the user is on, if that can take them. Only documents can be several. */
   function open(paths: readonly string[], kind?: FileKind): void {
     const [path = '', screen] = [paths[0], navigation.screen];
-    if (/\.gguf$/i.test(path)) takeModel(path);
+    if (screen === 'merge' && !kind) void merging.take(paths);
+    else if (/\.gguf$/i.test(path)) takeModel(path);
     else if (kind === 'documents' || (!kind && screen === 'documents')) void shelf.take(paths);
     else if (!kind && /\.(pdf|docx|epub)$/i.test(path)) void shelf.take(paths, { apart: true });
     else if (screen === 'models' && !/\.(csv|tsv|xlsx|jsonl?|parquet)$/i.test(path)) takeModel(path);
@@ -85,6 +88,8 @@
         <ChatScreen />
       {:else if navigation.screen === 'evaluate'}
         <EvaluateScreen />
+      {:else if navigation.screen === 'merge'}
+        <MergeScreen />
       {:else if navigation.screen === 'documents'}
         <DocumentsScreen />
       {:else if navigation.run && lab.runs.some(({ run }) => run === navigation.run)}

@@ -2,6 +2,7 @@
   import Activity from '@lucide/svelte/icons/activity';
   import BookOpenText from '@lucide/svelte/icons/book-open-text';
   import Box from '@lucide/svelte/icons/box';
+  import Merge from '@lucide/svelte/icons/merge';
   import MessageSquare from '@lucide/svelte/icons/message-square';
   import Scale from '@lucide/svelte/icons/scale';
   import Sparkles from '@lucide/svelte/icons/sparkles';
@@ -19,6 +20,7 @@
     { screen: 'models', title: 'Models', Icon: Box },
     { screen: 'chat', title: 'Chat', Icon: MessageSquare },
     { screen: 'evaluate', title: 'Evaluate', Icon: Scale },
+    { screen: 'merge', title: 'Merge', Icon: Merge },
     { screen: 'documents', title: 'Documents', Icon: BookOpenText },
   ] as const;
   const RECENT_RUNS = 8;

@@ -1,11 +1,9 @@
 <script lang="ts">
   import { together, type ChartView } from './chart-view.svelte.ts';
   import ChartCard from './ChartCard.svelte';
-  import ChartKey from './ChartKey.svelte';
+  import { colourOf, COLOURS } from '../shared/chart-drawing.ts';
+  import ChartKey from '../shared/ChartKey.svelte';
   import { BREAKDOWNS, partOf, REWARD, type Breakdown } from './measures.ts';
-  import { colourOf } from './overlays.svelte.ts';
-
-  const COLOURS = 8;
 
   const { view, breakdown }: { view: ChartView; breakdown: Breakdown } = $props();
 

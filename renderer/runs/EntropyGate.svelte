@@ -5,7 +5,7 @@
   import BandControl from './BandControl.svelte';
   import type { ChartView } from './chart-view.svelte.ts';
   import ChartCard from './ChartCard.svelte';
-  import ChartKey from './ChartKey.svelte';
+  import ChartKey from '../shared/ChartKey.svelte';
   import { describeBand, describeSpells } from './gate.ts';
   import { BAND_HIGH, BAND_LOW, ENTROPY, GATE_CLOSED } from './measures.ts';
   import SideKeys from './SideKeys.svelte';

@@ -2,9 +2,9 @@
 <script lang="ts">
   import { together, type ChartView } from './chart-view.svelte.ts';
   import ChartCard from './ChartCard.svelte';
-  import ChartKey from './ChartKey.svelte';
+  import { colourOf } from '../shared/chart-drawing.ts';
+  import ChartKey from '../shared/ChartKey.svelte';
   import { LOSS, type Check, type Measure } from './measures.ts';
-  import { colourOf } from './overlays.svelte.ts';
   import SideKeys from './SideKeys.svelte';
 
   const { view, measure, check }: { view: ChartView; measure: Measure; check: Check } = $props();

@@ -1,7 +1,7 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
   import type { ChartView } from './chart-view.svelte.ts';
-  import ChartKey from './ChartKey.svelte';
+  import ChartKey from '../shared/ChartKey.svelte';
 
   interface Props {
     view: ChartView;

@@ -1,7 +1,8 @@
 import type { Boundary, Drawing, Range, Series } from '../shared/chart-drawing.ts';
 import { smoothed, spreadOf, type Curve, type Span } from '../shared/curves.ts';
 import type { Check, Measure } from './measures.ts';
-import { colourOf, Overlays, type Side } from './overlays.svelte.ts';
+import { colourOf } from '../shared/chart-drawing.ts';
+import { Overlays, type Side } from './overlays.svelte.ts';
 import type { RunFeed } from './run-feed.svelte.ts';
 
 const LEAST_SPAN = 4;

@@ -1,4 +1,5 @@
 import { untrack } from 'svelte';
+import { colourOf } from '../shared/chart-drawing.ts';
 import { SvelteMap } from 'svelte/reactivity';
 import type { RunSummary } from '../../electron/api/contract.ts';
 import { lab } from '../shared/lab.svelte.ts';
@@ -15,8 +16,6 @@ export interface Side {
 }
 
 const MOST_SIDES = 4;
-
-export const colourOf = (index: number): string => `--series-${index + 1}`;
 
 /** The runs on the charts: the one that is open, and those laid over it. Made while a component is. */
 export class Overlays {

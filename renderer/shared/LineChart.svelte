@@ -23,12 +23,14 @@
     /** What the chart shows, for those who cannot see it. */
     description: string;
     height: number;
+    /** What the horizontal axis counts. */
+    unit?: string;
     /** The user dragged across a span, or double-clicked for all of it. */
     onZoom: (span: Span | undefined) => void;
     onPick?: (step: number) => void;
   }
 
-  const { drawing, span, fromZero, write, description, height, onZoom, onPick }: Props = $props();
+  const { drawing, span, fromZero, write, description, height, unit = 'Step', onZoom, onPick }: Props = $props();
   const dark = new MediaQuery('(prefers-color-scheme: dark)');
   let chart: Chart<'line'> | undefined;
   let width = $state(0);
@@ -85,7 +87,7 @@
           tooltip: {
             filter: ({ dataset, parsed }) => Boolean(dataset.label) && Number.isFinite(parsed.y),
             callbacks: {
-              title: ([first]) => `Step ${first?.parsed.x}`,
+              title: ([first]) => `${unit} ${first?.parsed.x}`,
               label: ({ dataset, parsed }) => `${dataset.label}: ${write(parsed.y ?? 0)}`,
               footer: ([first]) => {
                 const step = first?.parsed.x ?? NaN;

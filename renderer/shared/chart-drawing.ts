@@ -37,6 +37,10 @@ export interface Drawing {
   readonly boundaries?: readonly Boundary[];
 }
 
+export const COLOURS = 8;
+
+export const colourOf = (index: number): string => `--series-${(index % COLOURS) + 1}`;
+
 type ColourOf = (name: string) => string;
 type Dataset = ChartDataset<'line', Point[]>;
 

@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { python, realFolder, realGguf } from '../reference/peers.js';
 import { BIN, ROOT, whetstoneIn } from '../support/command.js';
 import { gigabytes, measure } from './measure.js';
+import { mergingBenchmarks } from './merging.js';
 import { readerBenchmarks } from './reader.js';
 import { readingBenchmarks } from './reading.js';
 import { reinforcementBenchmarks } from './reinforcement.js';
@@ -16,7 +17,7 @@ const WORDS = 'time year way day man world life hand part child eye place work w
 const { values: options } = parseArgs({
   options: {
     sections: { type: 'string' },
-    only: { type: 'string', default: 'unshared,short,long,grpo' },
+    only: { type: 'string', default: 'unshared,short,long,grpo,merge' },
     readers: { type: 'string' },
     workspace: { type: 'string' },
     judge: { type: 'string', default: 'HuggingFaceTB/SmolLM2-1.7B-Instruct' },
@@ -132,6 +133,7 @@ const BENCHMARKS = {
     await ours({ rows: [unsharedRow(8192)], batch: 1, epochs: 1, maxLength: 8192 });
   },
   ...reinforcementBenchmarks({ whetstone, model, dataFile, words, shortRows, judge: options.judge }),
+  ...mergingBenchmarks({ whetstone, scratch }),
   ...readerBenchmarks({ whetstone, model, scratch }),
   ...readingBenchmarks({ whetstone, model, scratch, readers: options.readers?.split(',') }),
 };

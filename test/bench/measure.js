@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { start } from '../support/command.js';
 
-const SAMPLE_INTERVAL = 1000;
+const SAMPLE_INTERVAL = 500;
 
 export const gigabytes = (bytes) => `${(bytes / 1e9).toFixed(2)} GB`;
 

@@ -1,4 +1,4 @@
-"""What transformers, PEFT and TRL make of our inputs. Reads a request on standard input and prints the answer."""
+"""What transformers, PEFT, TRL and mergekit make of our inputs. Reads a request on standard input and prints the answer."""
 
 import json
 import sys
@@ -158,6 +158,26 @@ def embeddings(folder, texts):
     return [(mean / mean.norm()).tolist() for mean in means]
 
 
+def merges(jobs):
+    import yaml
+    from mergekit.config import MergeConfiguration
+    from mergekit.merge import MergeOptions, run_merge
+
+    for job in jobs:
+        options = MergeOptions(quiet=True, random_seed=0, lora_merge_cache=f"{job['out']}-fused")
+        run_merge(MergeConfiguration.model_validate(yaml.safe_load(job["config"])), job["out"], options)
+    return len(jobs)
+
+
+@torch.no_grad()
+def continuation(folder, text):
+    """The text's tokens, and the three likeliest to follow."""
+    model, loading = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
+    prompt = AutoTokenizer.from_pretrained(folder)(text).input_ids
+    tokens = model(torch.tensor([prompt])).logits[0, -1].topk(3).indices.tolist()
+    return {"prompt": prompt, "tokens": tokens, "problems": [str(item) for items in loading.values() for item in items]}
+
+
 def adamw(parameters, gradients, rate, decay):
     parameter = torch.nn.Parameter(torch.tensor(parameters))
     optimiser = torch.optim.AdamW([parameter], lr=rate, weight_decay=decay)
@@ -167,5 +187,5 @@ def adamw(parameters, gradients, rate, decay):
     return parameter.tolist()
 
 
-JOBS = {job.__name__: job for job in (gradients, policy_gradients, confident_states, template_tokens, rendered_prompts, logit_error, answers, embeddings, adamw)}
+JOBS = {job.__name__: job for job in (gradients, policy_gradients, confident_states, template_tokens, rendered_prompts, logit_error, answers, embeddings, merges, continuation, adamw)}
 print(json.dumps(JOBS[sys.argv[1]](**json.load(sys.stdin))))

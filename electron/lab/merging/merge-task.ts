@@ -57,5 +57,5 @@ export async function writeMerge(asked: Omit<MergeOrder, 'quant'> & { quant?: Qu
     if (addsUp && mixesFiles && plan.inputs.some(isRounded)) await survey(merge, plan, context);
     await (format === 'gguf' ? writeGgufOutput : writeFolderOutput)(runtime, plan, order, context);
   }
-  return { quant: order.quant };
+  return { quant: order.quant, peakMemoryBytes: 1024 * process.resourceUsage().maxRSS };
 }

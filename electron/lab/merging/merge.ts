@@ -49,6 +49,8 @@ export interface MergeResult {
   readonly format: MergeFormat;
   readonly quant: string;
   readonly bytes: number;
+  /** Of the process that merged. */
+  readonly peakMemoryBytes: number;
   /** As it was made: with its base, and with the weights that a search found. */
   readonly config: MergeConfig;
   readonly warnings: readonly string[];

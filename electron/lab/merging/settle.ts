@@ -64,7 +64,7 @@ export async function settleMerge(workspace: Workspace, given: MergeConfig, cont
   if (measuresFromBase && !stated) {
     if (!ancestor)
       throw new UsageError(`${named.merge_method} needs a "base_model"; name the model that these were tuned from.`);
-    notice(`The base is ${anchor}, the last state that these models shared.`);
+    context.report({ kind: 'plan', message: `The base is ${anchor}, the last state that these models shared.` });
   }
   const byDefault = { reference: anchor, start: at(members, 0).label, none: undefined }[role];
   const config = { ...named, base_model: stated ? named.base_model : byDefault };
