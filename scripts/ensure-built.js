@@ -22,6 +22,7 @@ function build() {
   if (!hasBuildTools()) install();
   console.error('Building…');
   runNode('Compiling', [inRoot('node_modules', 'typescript', 'bin', 'tsc'), '--noCheck']);
+  runNode('Assembling', [inRoot('scripts', 'assemble-kernels.js')]);
   runNode('Bundling the window', [inRoot('scripts', 'bundle-window.js')]);
   chmodSync(inRoot('dist', 'electron', 'cli', 'main.js'), 0o755);
 }

@@ -14,8 +14,13 @@ export function quantise(ggml: Ggml, type: TensorType, values: Float32Array, wid
   return blocks;
 }
 
-export function dequantise(ggml: Ggml, type: TensorType, blocks: Uint8Array): Float32Array {
-  const values = new Float32Array((blocks.length / blockBytes(type)) * blockLength(type));
+export function dequantise(
+  ggml: Ggml,
+  type: TensorType,
+  blocks: Uint8Array,
+  allocate = (length: number): Float32Array => new Float32Array(length),
+): Float32Array {
+  const values = allocate((blocks.length / blockBytes(type)) * blockLength(type));
   if (type === 'f32') bytesOf(values).set(blocks);
   else ggml.dequantise(typeId(type), blocks, values);
   return values;

@@ -7,6 +7,8 @@ import { BIN } from '../support/command.js';
 import { gigabytes, measure } from './measure.js';
 
 const REPEATS = 3;
+/** A run this long is steady enough without repeats. */
+const LONG_SECONDS = 30;
 const BFLOAT_OUT = { dtype: 'float32', out_dtype: 'bfloat16' };
 
 export function mergingBenchmarks({ whetstone, scratch }) {
@@ -28,17 +30,17 @@ export function mergingBenchmarks({ whetstone, scratch }) {
 
   async function median(program, words) {
     const [out, runs] = [path.join(scratch, 'merged'), []];
-    for (let repeat = 0; repeat < REPEATS; repeat++) {
+    for (let repeat = 0; repeat < REPEATS && !(runs[0]?.seconds > LONG_SECONDS); repeat++) {
       runs.push(await measure(program, [...words, out], { env: whetstone.env }));
       rmSync(out, { recursive: true });
     }
-    const middle = (key) => runs.map((run) => run[key]).sort((a, b) => a - b)[REPEATS >> 1];
+    const middle = (key) => runs.map((run) => run[key]).sort((a, b) => a - b)[runs.length >> 1];
     return { seconds: middle('seconds'), peakBytes: middle('peakBytes') };
   }
 
   return {
     async merge() {
-      console.log(`Two 360M models and their base, in float32 with bfloat16 out; the median of ${REPEATS}`);
+      console.log('Two 360M models and their base, in float32 with bfloat16 out');
       const { base, tuned } = await family();
       const models = (parameters) => tuned.map((model) => ({ model, parameters }));
       for (const config of [

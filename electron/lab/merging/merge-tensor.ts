@@ -9,9 +9,10 @@ import { ditherForQ8 } from '../../../native/model/fuse.ts';
 import { at, ranges, roundUp, sum, type Range } from '../../../native/numbers.ts';
 import { seededRandom } from '../../../native/random.ts';
 import { hfName, hfOutputOrder, inOrderOf } from '../models/convert/hf-names.ts';
-import { weightedSum } from './arithmetic/blends.ts';
 import { applyRule } from './arithmetic/rule.ts';
-import { bitsOf, MAGNITUDE, Slices, type Stack } from './arithmetic/slices.ts';
+import { scratchScope } from './arithmetic/scratch.ts';
+import { countAbove } from './arithmetic/selection.ts';
+import { bitsOf, Slices, type Stack } from './arithmetic/slices.ts';
 import { readerOf } from './operand.ts';
 import type { PlannedTensor } from './plan.ts';
 
@@ -28,11 +29,7 @@ export const HELD_VALUES = 2 ** 23;
 const boundOf = (value: number): number => at(bitsOf(Float32Array.of(value)), 0);
 const BOUNDS = { half: boundOf(65_520), other: boundOf(Infinity) };
 
-function isWithin(values: Float32Array, bound: number): boolean {
-  const bits = bitsOf(values);
-  for (let i = 0; i < bits.length; i++) if (((bits[i] ?? 0) & MAGNITUDE) >= bound) return false;
-  return true;
-}
+const isWithin = (values: Float32Array, bound: number): boolean => countAbove(values, bound - 1) === 0;
 
 /** An input that lacks a token takes the base's row, or else the mean of those that have it. */
 function borrowRows(stack: Stack, { operands, base, shape }: TensorJob, { start, length }: Range): Stack {
@@ -43,9 +40,8 @@ function borrowRows(stack: Stack, { operands, base, shape }: TensorJob, { start,
     const own = stack.map((values) => values.subarray(row * width, (row + 1) * width));
     const lenders = has[base] ? [at(own, base)] : own.filter((_, index) => has[index]);
     if (lenders.length === 0 || has.every(Boolean)) continue;
-    const shares = lenders.map(() => 1 / lenders.length);
-    for (const mean of weightedSum(new Slices(() => [lenders]), shares))
-      for (const [index, values] of own.entries()) if (!has[index]) values.set(mean);
+    const mean = at(own, 0).map((_, column) => sum(lenders.map((values) => at(values, column))) / lenders.length);
+    for (const [index, values] of own.entries()) if (!has[index]) values.set(mean);
   }
   return stack;
 }
@@ -71,6 +67,7 @@ function outOfRange({ name, operands, to }: TensorJob, stacks: Slices<Stack>): E
 
 /** Says whether SCE fell back to equal weights. */
 export function mergeTensor(device: Device, given: TensorJob, onWritten: (bytes: number) => void): boolean {
+  using _scope = scratchScope();
   const job = simplified(given);
   const { name, shape, operands, config, to } = job;
   const [width, size] = [at(shape, 0), elementCount(shape)];

@@ -8,6 +8,7 @@ import type { ModelConfig } from '../../../native/model/config.ts';
 import { fuseMatrix } from '../../../native/model/fuse.ts';
 import { at, type Range } from '../../../native/numbers.ts';
 import { inOrderOf } from '../models/convert/hf-names.ts';
+import { madeBy, scratchFloats, scratchScope } from './arithmetic/scratch.ts';
 
 export interface Operand {
   readonly label: string;
@@ -23,6 +24,7 @@ export interface Operand {
   readonly rows?: Int32Array;
 }
 
+/** It reads into the kernels' memory. */
 export type RowReader = (range: Range) => Float32Array;
 
 const sourceAt = (place: TensorPlace) => tensorInFile(place, place.file, place.offset);
@@ -34,11 +36,12 @@ export const readFactors = ({ ggml }: Device, { target, a, b }: NonNullable<Oper
 const gathering =
   (read: RowReader, rows: Int32Array, width: number): RowReader =>
   ({ start, length }) => {
-    const values = new Float32Array(length * width);
+    const values = madeBy('clear', length * width);
     for (let done = 0, run = 1; done < length; done += run, run = 1) {
       const first = at(rows, start + done);
       if (first < 0) continue;
       while (done + run < length && rows[start + done + run] === first + run) run++;
+      using _scope = scratchScope();
       values.set(read({ start: first, length: run }), done * width);
     }
     return values;
@@ -47,6 +50,6 @@ const gathering =
 export function readerOf(device: Device, config: ModelConfig, { stored, inHfOrder, lora, rows }: Operand): RowReader {
   const ordered = inHfOrder ? inOrderOf('gguf', config, sourceAt(stored)) : sourceAt(stored);
   const source = lora ? fuseMatrix(device, ordered, readFactors(device, lora), lora.scale) : ordered;
-  const read: RowReader = (range) => dequantise(device.ggml, source.type, source.readRows(range));
+  const read: RowReader = (range) => dequantise(device.ggml, source.type, source.readRows(range), scratchFloats);
   return rows ? gathering(read, rows, at(stored.shape, 0)) : read;
 }

@@ -98,8 +98,7 @@ export async function scoreEntrants(
 ): Promise<ComparedModel[][]> {
   const bySet: ComparedModel[][] = [];
   for (const set of sets) {
-    const { name: _name, ...settings } = set;
-    const request = { ...settings, half, models: entrants.map(({ model }) => model) };
+    const request = { ...set, half, models: entrants.map(({ model }) => model) };
     const labels = entrants.map(({ label }) => label);
     const { models } = await compareModels(workspace, request, naming(context, nameOf(set)), labels);
     if (at(models, 0).score === null)

@@ -3,6 +3,7 @@ import type { Device } from '../../../native/ggml/device.ts';
 import { blockBytes, blockLength, isQuantised, type TensorType } from '../../../native/ggml/tensor-types.ts';
 import { LINEAR_NAMES, linearName } from '../../../native/model/config.ts';
 import { at, dot } from '../../../native/numbers.ts';
+import { scratchScope } from './arithmetic/scratch.ts';
 import { differences, type Stack } from './arithmetic/slices.ts';
 import { operandOf, type OpenInput } from './open-inputs.ts';
 import { readerOf } from './operand.ts';
@@ -45,6 +46,7 @@ function countClashes(deltas: Stack): [shared: number, opposed: number] {
 function measureLayer(device: Device, anchor: OpenInput, others: readonly OpenInput[], layer: number) {
   const totals = { size: 0, shared: 0, opposed: 0, each: others.map(() => ({ change: 0, noise: 0 })) };
   for (const name of LINEAR_NAMES) {
+    using _scope = scratchScope();
     const operands = [anchor, ...others].flatMap((input) => operandOf(input, linearName(layer, name)) ?? []);
     const { stored } = at(operands, 0);
     const length = Math.min(SAMPLED_ROWS, at(stored.shape, 1));

@@ -1,18 +1,13 @@
 // The methods that need no base to measure from.
-import { at, dot, sum } from '../../../../native/numbers.ts';
-import { addScaled, type Slices, type Stack } from './slices.ts';
+import { at, sum } from '../../../../native/numbers.ts';
+import { addScaled, dotOf, scaled, type Slices, type Stack } from './slices.ts';
 
 const COLINEAR = 0.9995;
 const LEAST_NORM = 1e-8;
 
-function scaleInto(total: Float32Array, values: Float32Array, factor: number): Float32Array {
-  for (let i = 0; i < total.length; i++) total[i] = factor * (values[i] ?? 0);
-  return total;
-}
-
 export const weightedSum = (stacks: Slices<Stack>, factors: readonly number[]): Slices<Float32Array> =>
   stacks.map((stack) => {
-    const total = scaleInto(new Float32Array(at(stack, 0).length), at(stack, 0), at(factors, 0));
+    const total = scaled(at(stack, 0), at(factors, 0));
     for (let index = 1; index < stack.length; index++) addScaled(total, at(stack, index), at(factors, index));
     return total;
   });
@@ -25,7 +20,7 @@ export function slerp(stacks: Slices<Stack>, t: number): Slices<Float32Array> {
   let [aa, ab, bb] = [0, 0, 0];
   for (const stack of held) {
     const [a, b] = [at(stack, 0), at(stack, 1)];
-    [aa, ab, bb] = [aa + dot(a, a), ab + dot(a, b), bb + dot(b, b)];
+    [aa, ab, bb] = [aa + dotOf(a, a), ab + dotOf(a, b), bb + dotOf(b, b)];
   }
   const length = (square: number): number => (Math.sqrt(square) > LEAST_NORM ? Math.sqrt(square) : 1);
   const cosine = ab / (length(aa) * length(bb));

@@ -1,4 +1,6 @@
-/** A tensor's values in bounded pieces, which can be gone through any number of times. */
+import { madeBy, runKernel, scratchScope } from './scratch.ts';
+
+/** A tensor's values in bounded pieces, which can be gone through any number of times. Each lasts until the next. */
 export class Slices<T> implements Iterable<T> {
   constructor(
     private readonly make: () => Iterable<T>,
@@ -6,8 +8,13 @@ export class Slices<T> implements Iterable<T> {
     private readonly small = true,
   ) {}
 
-  [Symbol.iterator](): Iterator<T> {
-    return this.make()[Symbol.iterator]();
+  *[Symbol.iterator](): Iterator<T> {
+    for (const pass = this.make()[Symbol.iterator](); ;) {
+      using _scope = scratchScope();
+      const next = pass.next();
+      if (next.done) return;
+      yield next.value;
+    }
   }
 
   map<U>(change: (slice: T) => U): Slices<U> {
@@ -26,7 +33,7 @@ export class Slices<T> implements Iterable<T> {
   /** For work of several passes. A large tensor is read again in each. */
   held(): Slices<T> {
     if (!this.small) return this;
-    const all = [...this];
+    const all = [...this.make()];
     return new Slices(() => all);
   }
 }
@@ -36,21 +43,19 @@ export type Stack = readonly Float32Array[];
 
 /** The base, and how each other input differs from it. Those inputs are overwritten. */
 export function differences([base = new Float32Array(), ...deltas]: Stack) {
-  for (const delta of deltas) subtract(delta, base);
+  for (const delta of deltas) addScaled(delta, base, -1);
   return { base, deltas };
 }
 
-function subtract(values: Float32Array, base: Float32Array): void {
-  for (let i = 0; i < values.length; i++) values[i] = (values[i] ?? 0) - (base[i] ?? 0);
-}
+export const scaled = (values: Float32Array, factor: number): Float32Array =>
+  madeBy('scale', values.length, values, factor);
 
 export function addScaled(total: Float32Array, values: Float32Array, factor: number): Float32Array {
-  for (let i = 0; i < total.length; i++) total[i] = (total[i] ?? 0) + factor * (values[i] ?? 0);
+  runKernel('addScaled', total, values, factor);
   return total;
 }
 
-/** Floats as integers, whose order without the sign is that of their magnitudes. */
+export const dotOf = (a: Float32Array, b: Float32Array): number => runKernel('dot', a, b);
+
 export const bitsOf = (values: Float32Array): Int32Array =>
   new Int32Array(values.buffer, values.byteOffset, values.length);
-
-export const MAGNITUDE = 0x7fffffff;

@@ -1,7 +1,8 @@
 // Task arithmetic, TIES and DARE: thin out each model's change, perhaps vote on its sign, and add it to the base.
 import { at, sum } from '../../../../native/numbers.ts';
+import { runKernel } from './scratch.ts';
 import { masked, type Selection } from './selection.ts';
-import { addScaled, differences, type Slices, type Stack } from './slices.ts';
+import { addScaled, differences, scaled, type Slices, type Stack } from './slices.ts';
 import { vote } from './vote.ts';
 
 const LEAST_MASS = 1e-7;
@@ -21,32 +22,15 @@ export interface TaskVectorRule {
   readonly lambda: number;
 }
 
-function masses(values: Float32Array, mask: Uint8Array): [number, number] {
-  let [all, kept] = [0, 0];
-  for (let i = 0; i < values.length; i++) {
-    const size = Math.abs(values[i] ?? 0);
-    all += size;
-    kept += size * (mask[i] ?? 0);
-  }
-  return [all, kept];
-}
-
 /** Restores the sum of the magnitudes, as mergekit does. The paper divides by the density instead. */
 function rescaling(delta: Slices<Float32Array>, selection: Selection): number {
   const maskOf = selection();
   let [before, after] = [0, 0];
   for (const values of delta) {
-    const [all, kept] = masses(values, maskOf(values));
-    [before, after] = [before + all, after + kept];
+    before += runKernel('mass', values);
+    after += runKernel('mass', masked(values, maskOf(values)));
   }
   return before < LEAST_MASS || after < LEAST_MASS ? 1 : before / after;
-}
-
-function divide(sums: Float32Array, weights: Float32Array): void {
-  for (let i = 0; i < sums.length; i++) {
-    const weight = weights[i] ?? 0;
-    sums[i] = (sums[i] ?? 0) / (weight + Number(weight === 0));
-  }
 }
 
 export const divisorOf = (weights: readonly number[], normalize: boolean): number =>
@@ -56,11 +40,14 @@ function addChanges(base: Float32Array, deltas: Stack, { vectors, votes, normali
   const weights = vectors.map(({ weight }) => weight);
   if (!votes) {
     const factor = lambda / divisorOf(weights, normalize);
-    return deltas.reduce((total, delta, index) => addScaled(total, delta, factor * at(weights, index)), base.slice());
+    return deltas.reduce(
+      (total, delta, index) => addScaled(total, delta, factor * at(weights, index)),
+      scaled(base, 1),
+    );
   }
   const agreed = vote(deltas.map((delta, index) => ({ delta, say: at(weights, index), weight: at(weights, index) })));
-  if (normalize) divide(agreed.sums, agreed.weights);
-  return addScaled(base.slice(), agreed.sums, lambda);
+  if (normalize) runKernel('divideUnlessZero', agreed.sums, agreed.weights);
+  return addScaled(scaled(base, 1), agreed.sums, lambda);
 }
 
 export function mergeTaskVectors(stacks: Slices<Stack>, rule: TaskVectorRule): Slices<Float32Array> {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { applyRule } from '../../../../electron/lab/merging/arithmetic/rule.ts';
+import { runKernel, scratchFloats } from '../../../../electron/lab/merging/arithmetic/scratch.ts';
 import { atRandom, largest } from '../../../../electron/lab/merging/arithmetic/selection.ts';
 import { Slices } from '../../../../electron/lab/merging/arithmetic/slices.ts';
 import { mergeTaskVectors } from '../../../../electron/lab/merging/arithmetic/task-vectors.ts';
@@ -13,13 +14,22 @@ const [B, W1, W2] = [
   [1.2, 1.6, 0.7, 1.1],
 ];
 
+function floats(values) {
+  const array = scratchFloats(values.length);
+  array.set(values);
+  return array;
+}
+
 const cut = (values, size) =>
-  ranges(values.length, size).map(({ start, length }) => Float32Array.from(values.slice(start, start + length)));
+  ranges(values.length, size).map(({ start, length }) => floats(values.slice(start, start + length)));
 
 const stacksOf = (tensors, size = 3, small = true) =>
-  new Slices(() => cut(tensors[0], size).map((_, index) => tensors.map((values) => cut(values, size)[index])), small);
+  new Slices(function* () {
+    for (const { start, length } of ranges(tensors[0].length, size))
+      yield tensors.map((values) => floats(values.slice(start, start + length)));
+  }, small);
 
-const joined = (slices) => [...slices].flatMap((values) => [...values]);
+const joined = (slices) => Array.from(slices, (values) => [...values]).flat();
 const near = (values) => values.map((value) => expect.closeTo(value, 5));
 
 function merge(method, tensors, { weights = tensors.map(() => 1), size, small, ...shared } = {}) {
@@ -72,7 +82,7 @@ describe('the worked examples', () => {
     [false, [1.466667, 1.280952, 1, 1.085714]],
     [true, [1.466667, 1.514286, 1, 1.085714]],
   ])('DARE with given masks, voting: %s', (votes, expected) => {
-    const masks = [Uint8Array.of(1, 1, 0, 0), Uint8Array.of(0, 1, 0, 1)];
+    const masks = [floats([1, 1, 0, 0]), floats([0, 1, 0, 1])];
     const vectors = masks.map((mask, index) => ({ weight: weights[index], select: () => () => () => mask }));
     const rule = { vectors, votes, normalize: false, rescale: true, lambda: 1 };
     expect(joined(mergeTaskVectors(stacksOf([B, W1, W2], 4), rule))).toEqual(near(expected));
@@ -146,6 +156,30 @@ test('a tensor that is read anew in each pass merges as one that is held', () =>
     }),
     { numRuns: 60 },
   );
+});
+
+test('TIES equals its definition at any length, whatever the memory held before', () => {
+  const step = fc.integer({ min: -8, max: 8 }).map((count) => count / 4);
+  fc.assert(
+    fc.property(fc.array(fc.tuple(step, step, step), { minLength: 1, maxLength: 23 }), (columns) => {
+      for (const used of new Slices(() => [scratchFloats(1000)])) used.fill(NaN);
+      const weights = [1, 0.5];
+      const expected = columns.map(([base, ...tuned]) => {
+        const changes = tuned.map((value, index) => weights[index] * (value - base));
+        const agrees = changes.map((change) => Number(sum(changes) >= 0 ? change > 0 : change < 0));
+        const agreed = (values) => sum(values.map((value, index) => value * agrees[index]));
+        return base + agreed(changes) / (agreed(weights) || 1);
+      });
+      const tensors = [0, 1, 2].map((index) => columns.map((column) => column[index]));
+      expect(merge('ties', tensors, { weights, size: 7 }).values).toEqual(near(expected));
+    }),
+  );
+});
+
+test('slices that are not held share their memory, and a kernel takes no other', () => {
+  const places = Array.from(stacksOf([B], 2, false), ([values]) => values.byteOffset);
+  expect(places).toEqual([places[0], places[0]]);
+  expect(() => runKernel('mass', Float32Array.of(1))).toThrow(/outside its memory/);
 });
 
 test('random masks have their density, and are independent of each other and of their neighbours', () => {
