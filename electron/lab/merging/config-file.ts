@@ -1,27 +1,29 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { parseDocument, stringify } from 'yaml';
+import { stringify } from 'yaml';
 import { z } from 'zod';
 import { readAllText } from '../datasets/text-stream.ts';
 import { UsageError } from '../errors.ts';
 import { describeIssues } from '../settings.ts';
 import { quoted } from '../wording.ts';
 import { statOf } from '../workspace/files.ts';
+import { yamlDocument } from '../yaml.ts';
 import { MergeConfig, withNames } from './config.ts';
 import { METHOD_NAMES, MODEL_PARAMETERS, SHARED_PARAMETERS } from './methods.ts';
 
 const MOST_CONFIG_BYTES = 200_000;
 const DEEPEST = 12;
 /** mergekit's, where "yes" is true and "<<" merges. */
-const YAML = { version: '1.1', logLevel: 'error' } as const;
+const YAML_VERSION = '1.1';
 
 const PARAMETERS: readonly string[] = [...MODEL_PARAMETERS, ...SHARED_PARAMETERS];
 const LACKING = ['modules', 'tokens', 'pad_to_multiple_of', 'revision', 'override_architecture', 'residual_weight'];
 
-export const configYaml = (config: MergeConfig): string => stringify(config, { ...YAML, aliasDuplicateObjects: false });
+export const configYaml = (config: MergeConfig): string =>
+  stringify(config, { version: YAML_VERSION, aliasDuplicateObjects: false });
 
 function parseYaml(label: string, text: string): unknown {
-  const document = parseDocument(text, YAML);
+  const document = yamlDocument(text, YAML_VERSION);
   const [error] = document.errors;
   const line = `${label} line ${error?.linePos?.[0].line ?? 1}`;
   if (error?.code === 'MULTIPLE_DOCS') throw new UsageError(`${line} begins a second merge; give each its own file.`);

@@ -5,7 +5,8 @@ import { METHOD_NAMES, MODEL_PARAMETERS, SHARED_PARAMETERS } from './methods.ts'
 export const MOST_MODELS = 64;
 export const MOST_LAYERS = 1024;
 
-const amount = z.union([z.number(), z.boolean().transform(Number)]);
+const numberInQuotes = z.string().trim().min(1).transform(Number).pipe(z.number());
+const amount = z.union([z.number(), z.boolean().transform(Number), numberInQuotes]);
 const Gradient = z.union([amount, z.array(amount).min(1).max(MOST_LAYERS)]);
 const Filtered = z.strictObject({ filter: z.string().optional(), value: Gradient });
 

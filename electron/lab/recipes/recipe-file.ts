@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { parseDocument, stringify } from 'yaml';
+import { stringify } from 'yaml';
 import { z } from 'zod';
 import { readAllText } from '../datasets/text-stream.ts';
 import { UsageError } from '../errors.ts';
@@ -10,6 +10,7 @@ import { givenOf, withoutDefaults } from '../training/defaults.ts';
 import { PlantingOptions, Recipe, type NewRun, type TrainRequest } from '../training/recipe.ts';
 import { csvLine } from '../wording.ts';
 import { statOf } from '../workspace/files.ts';
+import { yamlDocument } from '../yaml.ts';
 
 const MAX_RECIPE_BYTES = 1e6;
 
@@ -56,7 +57,7 @@ export const describeRecipe = ({ seeds = 1, ...recipe }: TrainRequest): RecipeTe
 });
 
 function parseYaml(file: string, text: string): unknown {
-  const document = parseDocument(text);
+  const document = yamlDocument(text);
   const [error] = document.errors;
   if (error)
     throw new UsageError(

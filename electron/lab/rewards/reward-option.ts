@@ -1,9 +1,9 @@
 // What follows --reward: a name, YAML or JSON, or a file of those or of JavaScript.
-import { parseDocument } from 'yaml';
 import { readAllText } from '../datasets/text-stream.ts';
 import { UsageError } from '../errors.ts';
 import { describeIssues } from '../settings.ts';
 import { statOf } from '../workspace/files.ts';
+import { yamlDocument } from '../yaml.ts';
 import { RewardOptions, type Reward } from './spec.ts';
 
 const MAX_FILE_BYTES = 1e6;
@@ -15,7 +15,7 @@ function checked(reward: unknown, where: string): Reward {
 }
 
 function parseYaml(text: string, where: string): unknown {
-  const document = parseDocument(text, { logLevel: 'error' });
+  const document = yamlDocument(text);
   const [error] = document.errors;
   if (error) {
     const reason = error.message.replace(/ at line \d[^]*/, '').slice(0, 100);

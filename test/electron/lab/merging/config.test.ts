@@ -107,6 +107,13 @@ test('any damage to a merge gives a merge or a plain refusal', () => {
   );
 });
 
+test.each([
+  ['in a fence', `\`\`\`yaml\n${PLAIN}\`\`\`\n`],
+  ['with no-break spaces', PLAIN.replace(/^ +(- )?|(?<=^\w+:) /gm, (gap) => gap.replaceAll(' ', '\u00a0'))],
+  ['with carriage returns alone', PLAIN.replaceAll('\n', '\r')],
+  ['with a number in quotes', PLAIN.replace('1', '"1"')],
+])('a merge %s is the same merge', (_, text) => expect(parse(text)).toEqual(parse(PLAIN)));
+
 test('paths start beside the file, however it is saved', async () => {
   const folder = scratchFolder();
   for (const name of ['base', 'tuned']) mkdirSync(path.join(folder, name));
