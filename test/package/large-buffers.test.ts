@@ -15,8 +15,9 @@ const app = await launch();
 const api = await serviceOf(app);
 afterAll(() => app.close());
 
-const chat = (model) =>
-  resultOf(api.chat({ model, device: 'cpu', messages: [{ role: 'user', content: 'sky' }], maxNewTokens: 4 }));
+// Greedy, since a random model that samples may end its reply at any token.
+const ASKED = { device: 'cpu', messages: [{ role: 'user', content: 'sky' }], maxNewTokens: 4, temperature: 0 };
+const chat = (model) => resultOf(api.chat({ model, ...ASKED }));
 
 /**
  * One layer, since each has a buffer of its own: a tiny model's, with its sizes multiplied by 64. The numbers repeat,
