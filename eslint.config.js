@@ -3,6 +3,7 @@ import svelte from 'eslint-plugin-svelte';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { componentParser } from './scripts/component-parser.js';
 
 const ORDER = 'Imports run one way: shell, cli -> api -> lab -> native; the renderer takes only types from api.';
 const folders = (...names) => ({ regex: `^\\.\\.?/(.*/)?(${names.join('|')})/`, message: ORDER });
@@ -42,7 +43,7 @@ export default defineConfig(
   svelte.configs.recommended,
   {
     files: ['renderer/**/*.{svelte,svelte.ts}'],
-    languageOptions: { globals: globals.browser, parserOptions: { parser: ts.parser } },
+    languageOptions: { globals: globals.browser, parserOptions: { parser: componentParser } },
     // The linter cannot see a component's types from outside it; svelte-check does.
     rules: Object.fromEntries(
       ['assignment', 'call', 'member-access', 'return'].map((use) => [`@typescript-eslint/no-unsafe-${use}`, 'off']),
