@@ -27,3 +27,11 @@ export function parseQuantisation(text: string): Quantisation {
   if (!found) throw new UsageError(`A model cannot be converted to "${text}"; choose one of ${NAMES.join(', ')}.`);
   return found;
 }
+
+/** llama.cpp's file types, in its order. @huggingface/gguf has them too, but loading it slows every command. */
+const FILE_TYPES =
+  `f32 f16 q4_0 q4_1 q4_1_some_f16 q4_2 q4_3 q8_0 q5_0 q5_1 q2_k q3_k_s q3_k_m q3_k_l q4_k_s q4_k_m q5_k_s q5_k_m q6_k
+  iq2_xxs iq2_xs q2_k_s iq3_xs iq3_xxs iq1_s iq4_nl iq3_s iq3_m iq2_s iq2_m iq4_xs iq1_m bf16 q4_0_4_4 q4_0_4_8 q4_0_8_8
+  tq1_0 tq2_0 mxfp4_moe nvfp4 q1_0 q2_0`.split(/\s+/);
+
+export const quantisationName = (fileType: number): string | undefined => FILE_TYPES[fileType];

@@ -1,4 +1,3 @@
-import { GGMLFileQuantizationType } from '@huggingface/gguf';
 import { z } from 'zod';
 import type { Weights } from '../../../native/ggml/gguf-reader.ts';
 import { architectureOf, isTrainable, readConfig } from '../../../native/model/config.ts';
@@ -6,6 +5,7 @@ import { Habits, readHabits } from '../chat/habits.ts';
 import { describeFailure } from '../errors.ts';
 import { POOLING } from './embedding.ts';
 import { countParameters, Dimensions, Layout } from './layout.ts';
+import { quantisationName } from './quantisations.ts';
 
 /** What there is to know about a model without loading it. */
 export const Summary = z.object({
@@ -52,10 +52,9 @@ export function summarise(weights: Weights, bytes: number): Summary {
       `${weights.label} is a reranker or a bare encoder; choose an instruct model or an embedding model.`,
     );
   const obstacle = embeds ? 'It is an embedding model.' : whyNotTrainable(weights);
-  const fileType: string | undefined = GGMLFileQuantizationType[Number(metadata['general.file_type'])];
   return {
     architecture,
-    quant: fileType?.toLowerCase() ?? 'other',
+    quant: quantisationName(Number(metadata['general.file_type'])) ?? 'other',
     parameters: countParameters(tensors),
     bytes,
     writesText: 'tokenizer.ggml.model' in metadata && !embeds,

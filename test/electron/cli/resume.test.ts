@@ -109,7 +109,7 @@ test('another terminal can stop a run', async () => {
 });
 
 test('resuming makes up for a validation that a stop cut short', async () => {
-  const settings = [...trainOn(dataFile(remainders(1500))), '--validation', 0.9, '--steps', 3, '--validate-every', 2];
+  const settings = [...trainOn(dataFile(remainders(600))), '--validation', 0.9, '--steps', 3, '--validate-every', 2];
   const lossesOf = async (run) =>
     (await showRun(run)).metrics.map(({ loss, validationLoss }) => [loss, validationLoss]);
   const expected = await lossesOf((await whetstone.json(...settings)).run);
