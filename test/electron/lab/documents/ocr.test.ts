@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
+import { Worker } from 'node:worker_threads';
 import { createCanvas, loadImage } from '@napi-rs/canvas';
 import { PDFName } from 'pdf-lib';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { createService } from '../../../../electron/api/service.ts';
 import { readPicture } from '../../../../electron/lab/documents/extract/ocr/read-picture.ts';
 import { readPdf } from '../../../../electron/lab/documents/extract/pdf/read-pdf.ts';
@@ -76,12 +77,14 @@ test('a picture that is too large or is none is refused before it is decoded', a
   await refusal('text').toThrow('is damaged, or is not a PNG or JPEG picture');
 });
 
-test('OCR stops when it is told to', async () => {
+test('OCR stops when it is told to, in the middle of a picture', async () => {
   const stop = new AbortController();
-  const reading = readPdf(await pdfFile([scannedPage(LINES)]), {
-    signal: stop.signal,
-    report: () => setTimeout(() => stop.abort(), 300),
+  const { postMessage } = Worker.prototype;
+  using _ = vi.spyOn(Worker.prototype, 'postMessage').mockImplementation(function (message, transfers) {
+    postMessage.call(this, message, transfers);
+    if (message.action === 'recognize') stop.abort();
   });
+  const reading = readPdf(await pdfFile([scannedPage(LINES)]), recordingContext(stop.signal));
   await expect(reading).rejects.toMatchObject({ name: 'AbortError' });
 });
 
