@@ -139,4 +139,7 @@ const BENCHMARKS = {
 };
 
 console.log(`SmolLM2-135M-Instruct, LoRA of rank 16, on ${availableParallelism()} threads of ${cpus()[0].model}`);
+// Node ends when nothing is left to wait for, even in the middle of a benchmark.
+process.exitCode = 1;
 for (const name of options.only.split(',')) await BENCHMARKS[name]();
+process.exitCode = 0;

@@ -28,7 +28,9 @@ async function llamaPrefill(file, text) {
       await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(chunk * CHUNK_TOKENS, (chunk + 1) * CHUNK_TOKENS));
     }
     rates.push((1000 * PREFILLS * CHUNK_TOKENS) / (performance.now() - began));
+    await context.dispose();
   }
+  await model.dispose();
   await llama.dispose();
   return { tokens: tokens.length, rate: Math.max(...rates) };
 }
@@ -71,14 +73,15 @@ export function readingBenchmarks({ whetstone, model, scratch, readers = [model]
       console.log(`A sweep of the King James Bible for "${reworded}", whose answer is "${fact}"`);
       const before = await llamaPrefill(model, text);
       const { seconds, peakBytes, report } = await ask(reworded, written('bible.txt', text), 'sweep');
-      const after = await llamaPrefill(model, text);
-      const rate = before.tokens / seconds;
       console.log(`  ${report.answer}`);
       console.log(
         `  Coverage ${report.coverage}; cited: ${yes(cites(report, fact))}, among ${report.citations.length}; ${gigabytes(peakBytes)}`,
       );
+      const rate = before.tokens / seconds;
+      console.log(`  ${before.tokens} tokens in ${seconds.toFixed(0)} s, ${rate.toFixed(0)} a second`);
+      const after = await llamaPrefill(model, text);
       console.log(
-        `  ${before.tokens} tokens in ${seconds.toFixed(0)} s, ${rate.toFixed(0)} a second; llama.cpp ${before.rate.toFixed(0)} before and ${after.rate.toFixed(0)} after: ${(rate / Math.max(before.rate, after.rate)).toFixed(2)}x`,
+        `  llama.cpp ${before.rate.toFixed(0)} before and ${after.rate.toFixed(0)} after: ${(rate / Math.max(before.rate, after.rate)).toFixed(2)}x`,
       );
     },
 
