@@ -77,7 +77,7 @@ export const trainCommands: Commands = (program, session) => {
     .option('--documents <paths...>', 'in place of --data: files and folders, in whose text facts are planted')
     .option('--library <name>', "or a library's documents")
     .option('--rows <count>', 'how many such rows are made (default 240)', number)
-    .option('--reader <sizes>', "the tokens of a reader's section and of its memory (default 56,96)", readerSizes)
+    .option('--reader <sizes>', "the tokens of a reader's section and of its memory (default 56,128)", readerSizes)
     .option('--name <text>', "shown in lists (default: the data file's)")
     .option(
       '--goal <goal>',

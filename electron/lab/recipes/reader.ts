@@ -13,8 +13,8 @@ import type { Workspace } from '../workspace/workspace.ts';
 
 const ROWS = { training: 480, heldOut: 12 };
 const SHARES = { absent: 0.25, own: 0.15 };
-/** A row has two or three sections. */
-const SECTIONS = 2.25;
+/** A row has about three sections. */
+const SECTIONS = 2.6;
 
 /** Every row is new, so one pass is enough, and many small steps teach more than a few large ones. */
 const SUPERVISED = {

@@ -73,72 +73,72 @@ const kind = (value: Kind['value'], statements: string, questions: string): Kind
 export const KINDS: readonly Kind[] = [
   kind(
     either(number(1000, 9999), joined('-', letter, number(10, 99))),
-    'The access code for @ is #. | To enter @, type the code #. | # is the code that opens @. | At @ the door code was set to #.',
+    'The access code for @ is #. | Nobody gets into @ without # as the code. | The guard at @ wrote # down as the new code on a card. | To enter @, type the code #. | # is the code that opens @. | At @ the door code was set to #.',
     'What is the access code for @? | Which code opens @? | Give the code of @. | What code is needed at @?',
   ),
   kind(
     number(1700, 2020),
-    '@ was founded in #. | In # a few traders founded @. | The founding of @ dates from #. | It was in # that @ was first founded.',
+    '@ was founded in #. | Two sisters founded @ together, back in #, at home. | Its founders opened @ early in #, with little money. | In # a few traders founded @. | The founding of @ dates from #. | It was in # that @ was first founded.',
     'When was @ founded? | In which year did @ begin? | What year saw the founding of @?',
   ),
   kind(
     'name',
-    'The manager of @ is #. | # works as manager at @. | @ has a new manager, #. | Since last spring # has been the manager in charge of @.',
+    'The manager of @ is #. | At @ the board made # manager in place of the owner. | Ask for #, who manages @ and its staff. | # works as manager at @. | @ has a new manager, #. | Since last spring # has been the manager in charge of @.',
     'Who is the manager of @? | Name the manager at @. | Who runs @? | Which manager is in charge of @?',
   ),
   kind(
     'name',
-    '@ lives in the town of #. | The town of # is home to @. | Last year @ moved to a town called #. | These days @ has a house in # town.',
+    '@ lives in the town of #. | # is the town where @ settled with the family. | Letters for @ go to #, a town on the coast. | The town of # is home to @. | Last year @ moved to a town called #. | These days @ has a house in # town.',
     'In which town does @ live? | Where does @ live? | What town is the home of @?',
   ),
   kind(
     oneOf('amber, crimson, green, grey, indigo, maroon, orange, pink, teal, turquoise, violet, yellow'),
-    'The boat of @ is painted #. | @ chose # as the colour of the boat. | A # boat belongs to @. | They gave the boat that @ owns a coat of # paint.',
+    'The boat of @ is painted #. | The old # hull by the pier is the boat of @. | @ sails a small boat with # sides and a tall mast. | @ chose # as the colour of the boat. | A # boat belongs to @. | They gave the boat that @ owns a coat of # paint.',
     "What colour is the boat of @? | Which colour does @'s boat have? | How is the boat that belongs to @ painted?",
   ),
   kind(
     number(12, 950, ' euros'),
-    'A ticket to @ costs #. | For # you can buy a ticket to @. | The price of a ticket for @ rose to #. | Visitors to @ pay # for each ticket.',
+    'A ticket to @ costs #. | They charge # at the gate for a ticket to @. | # buys one ticket to @, without a guide. | For # you can buy a ticket to @. | The price of a ticket for @ rose to #. | Visitors to @ pay # for each ticket.',
     'How much does a ticket to @ cost? | What is the ticket price for @? | What must one pay for a ticket to @?',
   ),
   kind(
     joined(' ', number(1, 28), month),
-    'The contract with @ ends on #. | On # the contract of @ runs out. | @ signed a contract that lasts until #. | # is the last day of the @ contract.',
+    'The contract with @ ends on #. | After # the contract with @ no longer holds. | Lawyers for @ set # as the end of the contract. | On # the contract of @ runs out. | @ signed a contract that lasts until #. | # is the last day of the @ contract.',
     'When does the contract with @ end? | Until what date does the contract of @ run? | On which day does the @ contract expire?',
   ),
   kind(
     number(14, 890),
-    '@ employs # people. | There are # people on the staff of @. | The staff at @ has grown to # people. | In all, # people work for @.',
+    '@ employs # people. | # people draw their wages from @ each month. | With # people on its payroll, @ needs more room. | There are # people on the staff of @. | The staff at @ has grown to # people. | In all, # people work for @.',
     'How many people does @ employ? | How large is the staff of @? | What number of people work at @?',
   ),
   kind(
     oneOf('badger, canary, ferret, gecko, hamster, hedgehog, otter, parrot, rabbit, tortoise'),
-    '@ keeps a pet #. | The pet of @ is a small #. | A tame # is the animal that @ keeps. | At home @ looks after a pet, an old #.',
+    '@ keeps a pet #. | The noisy # next door lives with @ as a pet. | @ feeds a pet # twice a day in the kitchen. | The pet of @ is a small #. | A tame # is the animal that @ keeps. | At home @ looks after a pet, an old #.',
     'What pet does @ keep? | Which animal belongs to @? | What kind of animal is the pet of @?',
   ),
   kind(
     joined(':', number(5, 22), oneOf('05, 10, 15, 25, 30, 40, 45, 50')),
-    'The train to @ leaves at #. | At # a train departs for @. | Passengers for @ take the train at #. | For @, the only train goes at # each day.',
+    'The train to @ leaves at #. | The # train runs to @ without a stop. | Be on the platform by #, when the @ train pulls out. | At # a train departs for @. | Passengers for @ take the train at #. | For @, the only train goes at # each day.',
     'When does the train to @ leave? | At what time is the train for @? | What is the departure time of the @ train?',
   ),
   kind(
     oneOf('accordion, banjo, bassoon, cello, clarinet, mandolin, oboe, piano, trombone, violin'),
-    '@ plays the #. | The # is the instrument of @. | In the band, @ took up the # as an instrument. | Every evening @ practises an instrument, the #.',
+    '@ plays the #. | A teacher gave @ # lessons for many years. | The # solo in the concert was played by @. | The # is the instrument of @. | In the band, @ took up the # as an instrument. | Every evening @ practises an instrument, the #.',
     'Which instrument does @ play? | What does @ play in the band? | Name the instrument that @ has learnt.',
   ),
   kind(
     number(18, 740, ' metres'),
-    'The bridge at @ is # long. | @ has a bridge with a length of #. | A bridge of # crosses the river at @. | From end to end, the @ bridge measures #.',
+    'The bridge at @ is # long. | # of steel make up the bridge at @. | Builders at @ finished a bridge # in length last winter. | @ has a bridge with a length of #. | A bridge of # crosses the river at @. | From end to end, the @ bridge measures #.',
     'How long is the bridge at @? | State the length of the bridge in @. | What length does the @ bridge have?',
   ),
   kind(
     oneOf('attic, basement, cupboard, drawer, garage, greenhouse, locker, pantry, shed, workshop'),
-    '@ hid the spare key in the #. | The spare key of @ lies in the #. | Look in the # for the key that @ left. | The # is where @ put away the spare key.',
+    '@ hid the spare key in the #. | A box in the # holds the spare key of @. | @ went to the # to leave a spare key under a pot. | The spare key of @ lies in the #. | Look in the # for the key that @ left. | The # is where @ put away the spare key.',
     'Where is the spare key of @? | Where did @ leave the key? | In what place can the spare key of @ be found?',
   ),
   kind(
     'name',
-    'The novel @ was written by #. | # is the author of the novel @. | @, a novel by #, sold well. | It took # six years to finish the novel @.',
+    'The novel @ was written by #. | Critics praised # for writing @, a short novel. | With the novel @, the writer # won a prize. | # is the author of the novel @. | @, a novel by #, sold well. | It took # six years to finish the novel @.',
     'Who wrote the novel @? | Who is the author of @? | By whom was the novel @ written?',
   ),
 ];

@@ -47,6 +47,8 @@ const TOKENS_PER_DECOY = 2000;
 const MOST_DECOYS = 8;
 /** How often a row also tells of something else about its subject. */
 const OTHER_FACT_SHARE = 0.15;
+/** How often a row for training has each kind of clutter. */
+const CLUTTER_SHARE = 0.6;
 const PHRASE_WORDS = 4;
 /** In tokens, so that a reader can keep the sentence whole. */
 const LONGEST_ASKED_ABOUT = 40;
@@ -95,8 +97,9 @@ function stretchOf(texts: readonly string[], tokens: number, random: Random): Se
 function plant(stretch: Sentence[], text: string, random: Random): void {
   const place = between(0, stretch.length, random);
   const [before, after] = [stretch[place - 1], stretch[place]];
+  const runsOn = /^\p{Lu}/u.test(after?.text ?? '') && text.endsWith('.');
   if (before && !/\p{L}{4}[.!?]$/u.test(before.text)) stretch[place - 1] = { ...before, gap: '\n\n' };
-  stretch.splice(place, 0, { text, gap: /^\p{Lu}/u.test(after?.text ?? '') ? (before?.gap ?? ' ') : '\n\n' });
+  stretch.splice(place, 0, { text, gap: runsOn ? (before?.gap ?? ' ') : '\n\n' });
 }
 
 const written = (stretch: readonly Sentence[]): string =>
@@ -128,21 +131,29 @@ function askOwnWords(sentence: string, heldOut: boolean, random: Random) {
   return { phrase, answer, question: form.replace('@', phrase) };
 }
 
+/** A heading and a numbered line. A model that never met them answers with any name or number that is near the fact. */
+function inventClutter(kinds: typeof KINDS, random: Random): string[] {
+  const name = nameMaker(false);
+  const heading = `${name(random)} ${between(1, 40, random)}`;
+  const line = `${between(1, 40, random)} ${inventFact(pick(kinds, random), name(random), false, random).sentence}`;
+  return [heading, line].filter(() => random() < CLUTTER_SHARE);
+}
+
 /** The fact that is asked for, and near misses: its kind about others, and perhaps another kind about its subject. */
-function inventFacts(tokens: number, heldOut: boolean, random: Random): { fact: Fact; decoys: Fact[] } {
+function inventFacts(tokens: number, heldOut: boolean, random: Random): { fact: Fact; decoys: string[] } {
   const [kind, name] = [pick(KINDS, random), nameMaker(heldOut)];
   const subject = name(random);
   const fact = inventFact(kind, subject, heldOut, random);
   const wanted = Math.min(MOST_DECOYS, between(1, 2, random) + Math.floor(tokens / TOKENS_PER_DECOY));
-  const decoys: Fact[] = [];
+  const decoys: string[] = [];
   while (decoys.length < wanted) {
     const decoy = inventFact(kind, name(random), heldOut, random);
     if (decoy.answer !== fact.answer && !subject.split(' ').some((word) => decoy.sentence.includes(word)))
-      decoys.push(decoy);
+      decoys.push(decoy.sentence);
   }
   const others = KINDS.filter((other) => other !== kind);
-  if (random() < OTHER_FACT_SHARE) decoys.push(inventFact(pick(others, random), subject, heldOut, random));
-  return { fact, decoys };
+  if (random() < OTHER_FACT_SHARE) decoys.push(inventFact(pick(others, random), subject, heldOut, random).sentence);
+  return { fact, decoys: heldOut ? decoys : [...decoys, ...inventClutter(others, random)] };
 }
 
 function plantedRow(texts: readonly string[], planting: Planting, isAbsent: boolean, random: Random): PlantedRow {
@@ -150,14 +161,14 @@ function plantedRow(texts: readonly string[], planting: Planting, isAbsent: bool
   const { fact, decoys } = inventFacts(planting.tokens, heldOut, random);
   const stretch: Sentence[] = [];
   let room = planting.tokens;
-  const planted = [...(isAbsent ? [] : [fact]), ...decoys].filter(
-    ({ sentence }) => (room -= sizeOf({ text: sentence, gap: '\n\n\n\n' })) >= 0,
+  const planted = [...(isAbsent ? [] : [fact.sentence]), ...decoys].filter(
+    (sentence) => (room -= sizeOf({ text: sentence, gap: '\n\n\n\n' })) >= 0,
   );
   for (const sentence of stretchOf(texts, room, random)) stretch.push(sentence);
   const source = random() >= planting.own ? [] : isAbsent ? stretchOf(texts, room, random) : stretch;
   const short = source.filter((sentence) => sizeOf(sentence) <= LONGEST_ASKED_ABOUT);
   const own = short.length > 0 ? askOwnWords(pick(short, random).text, heldOut, random) : undefined;
-  for (const { sentence } of planted) plant(stretch, sentence, random);
+  for (const sentence of planted) plant(stretch, sentence, random);
   const context = written(stretch);
   const asksOwn = own !== undefined && context.split(own.phrase).length === (isAbsent ? 1 : 2);
   const { question, answer } = asksOwn ? own : fact;

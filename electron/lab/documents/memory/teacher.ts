@@ -86,6 +86,11 @@ export async function teach(lesson: Lesson, random: Random): Promise<Conversatio
     estimateTokens(one) <= CANDIDATE_SHARE * sizes.memory && !lines.includes(one) && fits([...lines, one]);
   const needed: string[] = [];
 
+  // A small model copies a short section without fail, but loses its place when it must find where a sentence begins.
+  const keepsSections = 2 * sizes.section <= sizes.memory;
+  const widened = (lines: readonly string[], section: string): readonly string[] =>
+    keepsSections && fits([...kept, section]) ? [...kept, section] : lines;
+
   function keep(lines: readonly string[], one: string): readonly string[] {
     const part = unseen.get(one);
     if (part === undefined) return one.includes(cue) && mayJoin(lines, one) ? [...lines, one] : lines;
@@ -107,11 +112,11 @@ export async function teach(lesson: Lesson, random: Random): Promise<Conversatio
       const isOnlyHere = name !== undefined && `${state.memory}\n${text}`.split(name).length === 2;
       return isOnlyHere && !one.includes(cue) && mayJoin(kept, one) && (overlap(one) > 0 || sentences.length > 1);
     });
-    const other = bestBy(named, overlap);
+    const other = changed && keepsSections ? undefined : bestBy(named, overlap);
     const name = other && subjectOf(other);
     return [
       ...(changed ? [answered(about(nameMaker(false)(random)), SAME)] : []),
-      ...(name ? [answered(about(name), notesOf([...kept, other]))] : []),
+      ...(name ? [answered(about(name), notesOf(widened([...kept, other], text)))] : []),
     ];
   }
 
@@ -125,15 +130,16 @@ export async function teach(lesson: Lesson, random: Random): Promise<Conversatio
       lessons.push(answered(prompt, evidence?.size ? answer : NOT_FOUND));
       return answer;
     }
-    const lines = section.sentences.reduce(keep, kept);
-    const changed = lines !== kept;
+    const chosen = section.sentences.reduce(keep, kept);
+    const changed = chosen !== kept;
+    const lines = changed ? widened(chosen, section.text) : kept;
     const nearMiss = bestBy(
       section.sentences.filter((one) => mayJoin(kept, one)),
       overlap,
     );
     lessons.push(answered(prompt, changed ? notesOf(lines) : SAME), ...twinsOf(section, changed));
     const slips = !changed && nearMiss !== undefined && random() < SLIP_SHARE;
-    kept = slips ? [...kept, nearMiss] : lines;
+    kept = slips ? widened([...kept, nearMiss], section.text) : lines;
     return changed || slips ? notesOf(kept) : SAME;
   }
 

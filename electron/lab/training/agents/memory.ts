@@ -9,7 +9,7 @@ import type { Recipe } from '../recipe.ts';
 import type { Agent, Posed } from './agents.ts';
 
 /** Short sections make short rows, and what is learnt on a few of them holds for any number. */
-export const DEFAULT_READER: ReaderSizes = { section: 56, memory: 96 };
+export const DEFAULT_READER: ReaderSizes = { section: 56, memory: 128 };
 
 /** A reply's first token decides everything, and unweighted it is drowned by the dozens that only copy. */
 const VERDICT_WEIGHT = 20;

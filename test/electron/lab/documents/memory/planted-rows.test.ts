@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { KINDS } from '../../../../../electron/lab/documents/memory/facts.ts';
 import { plantedRows, Planting } from '../../../../../electron/lab/documents/memory/planted-rows.ts';
 import { readNotes } from '../../../../../electron/lab/documents/memory/protocol.ts';
 import { teach } from '../../../../../electron/lab/documents/memory/teacher.ts';
@@ -53,6 +54,28 @@ describe('planted rows', () => {
     expect(names(heldOut).filter((name) => names(training).includes(name))).toEqual([]);
     expect([...forms(heldOut)].filter((form) => forms(training).has(form))).toEqual([]);
     expect(forms(training).size).toBeGreaterThan(25);
+  });
+
+  test('that are held out share no five words in a row with training, but for the name of a thing', () => {
+    const lists = KINDS.flatMap(({ statements, questions }) => [statements, questions]);
+    const runsIn = (form) => {
+      const words = form.toLowerCase().match(/[a-z@#]+/g);
+      return words.slice(4).map((_, index) => words.slice(index, index + 5).join(' '));
+    };
+    const trained = new Set(lists.flatMap((forms) => forms.slice(0, -1).flatMap(runsIn)));
+    expect(lists.flatMap((forms) => runsIn(forms.at(-1))).filter((run) => trained.has(run))).toEqual([
+      'for a ticket to @',
+      'the spare key of @',
+    ]);
+  });
+
+  test('for training have headings and numbered lines, which held-out ones lack', () => {
+    const cluttered = (wording, clutter) =>
+      rowsOf({ rows: 40, wording }, ['Gulls wheeled overhead.']).filter(({ context }) => clutter.test(context)).length;
+    for (const clutter of [/[A-Z][a-z]+ \d\d?\n\n/, /(?:^|\n|\. )\d\d? (?:The|At|A) /]) {
+      expect(cluttered('training', clutter)).toBeGreaterThan(2);
+      expect(cluttered('held-out', clutter)).toBe(0);
+    }
   });
 
   test('need some text', () => {
@@ -114,6 +137,21 @@ describe('the teacher', () => {
       ['Quilby', asked],
       ['Marrow', other],
     ]);
+  });
+
+  test('copies a section whole where the memory holds two, after what it kept before', async () => {
+    const sections = [
+      'Gulls wheeled. Quilby came by sea.',
+      'Rain fell all day on the quiet town.',
+      'The code of Quilby is 4. Tea.',
+    ];
+    const lesson = { question: 'What is the code of Quilby?', answer: '4', text: sections.join('\n\n') };
+    const lastMemory = async (memory) => {
+      const calls = await teach({ ...lesson, sizes: { section: 11, memory } }, () => 0.99);
+      return readNotes(calls.at(-1).messages[1].content, {}).memory;
+    };
+    expect(await lastMemory(22)).toBe(`${sections[0]}\n${sections[2]}`);
+    expect(await lastMemory(21)).toBe('Quilby came by sea.\nThe code of Quilby is 4.');
   });
 
   test('never teaches a sentence that shares nothing with the question, even where it slips and keeps one', async () => {
