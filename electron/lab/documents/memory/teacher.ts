@@ -86,7 +86,7 @@ export async function teach(lesson: Lesson, random: Random): Promise<Conversatio
     estimateTokens(one) <= CANDIDATE_SHARE * sizes.memory && !lines.includes(one) && fits([...lines, one]);
   const needed: string[] = [];
 
-  // A small model copies a short section without fail, but loses its place when it must find where a sentence begins.
+  // A small model copies a short section well, but loses its place when it must find where a sentence begins.
   const keepsSections = 2 * sizes.section <= sizes.memory;
   const widened = (lines: readonly string[], section: string): readonly string[] =>
     keepsSections && fits([...kept, section]) ? [...kept, section] : lines;
