@@ -76,7 +76,7 @@ export const trainCommands: Commands = (program, session) => {
     .option('--agent <agent>', 'memory: trains a reader of long texts, on rows with a context or from documents')
     .option('--documents <paths...>', 'in place of --data: files and folders, in whose text facts are planted')
     .option('--library <name>', "or a library's documents")
-    .option('--rows <count>', 'how many such rows are made (default 240)', number)
+    .option('--rows <count>', 'how many such rows are made (default 480)', number)
     .option('--reader <sizes>', "the tokens of a reader's section and of its memory (default 56,128)", readerSizes)
     .option('--name <text>', "shown in lists (default: the data file's)")
     .option(
