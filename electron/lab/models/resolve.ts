@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { matchAdapter } from '../../../native/model/adapter-gguf.ts';
+import { readRope, type RetunedRope } from '../../../native/model/retuned-rope.ts';
 import { mergeHabits, readHabits, type Habits } from '../chat/habits.ts';
 import { isServerAddress, parseServer, type Server } from '../chat/server-address.ts';
 import { describeFailure, UsageError } from '../errors.ts';
@@ -31,6 +32,8 @@ export interface ResolvedModel {
   readonly checkpoint?: string;
   /** How the adapter, or the model that one was fused into, was trained to be spoken to. */
   readonly habits: Habits;
+  /** The positions that the adapter was trained with, which whoever loads it must apply to the base. */
+  readonly rope?: RetunedRope;
 }
 
 type Base = Pick<StoredModel, 'name' | 'path' | 'source'>;
@@ -51,8 +54,9 @@ async function runCheckpoint(workspace: Workspace, text: string) {
 
 /** For an adapter that is known to fit. */
 async function adapted(base: ResolvedModel, adapterFile: string, checkpoint?: string): Promise<ResolvedModel> {
-  const habits = mergeHabits(base.habits, readHabits((await readGguf(adapterFile)).metadata));
-  return { ...base, adapterFile, checkpoint, habits };
+  const { metadata } = await readGguf(adapterFile);
+  const habits = mergeHabits(base.habits, readHabits(metadata));
+  return { ...base, adapterFile, checkpoint, habits, rope: readRope(metadata) };
 }
 
 /** Takes a GGUF adapter or a PEFT folder, and checks it against the base. */
