@@ -10,8 +10,8 @@ export interface Distribution {
   /** Over the whole vocabulary. */
   readonly entropy: number;
   likeliest(): Draw;
-  /** From the likeliest tokens that together hold `topP`. */
-  draw(random: Random, topP: number): Draw;
+  /** From the likeliest tokens that together hold `topP`, and among them the first `topK`. */
+  draw(random: Random, topP: number, topK?: number): Draw;
 }
 
 export interface Draw {
@@ -27,10 +27,14 @@ function bucketSize(vocabulary: number): number {
   return size;
 }
 
-function massAbove(probabilities: Float32Array, level: number): number {
-  let mass = 0;
-  for (const probability of probabilities) if (probability > level) mass += probability;
-  return mass;
+function isInNucleus(probabilities: Float32Array, level: number, topP: number, topK: number): boolean {
+  let [mass, count] = [0, 0];
+  for (const probability of probabilities) {
+    if (probability <= level) continue;
+    mass += probability;
+    count++;
+  }
+  return mass < topP && count < topK;
 }
 
 /** `read` is for after the statements have run, and until the pool is used again. */
@@ -67,14 +71,15 @@ export function nextTokens(logits: Tensor, pool: Pool) {
           // log p = log(top's p) + (logit - top's logit), so no logarithm meets a probability of zero.
           entropy: Math.max(0, -Math.log(topShare) - at(meanBelowTop, row)),
           likeliest: () => ({ token: all().indexOf(topShare), logProbability: Math.log(topShare) }),
-          draw(random, topP) {
+          draw(random, topP, topK = Infinity) {
+            const isCut = topP < 1 || topK < vocabulary;
             // Drawing again until a token lies within the nucleus needs no sorting.
             for (;;) {
               const bucket = pickByWeight(bucketSums.subarray(row * buckets, (row + 1) * buckets), random);
               const inBucket = part(row, bucket * size, size);
               const place = pickByWeight(inBucket, random);
               const probability = at(inBucket, place);
-              if (topP < 1 && probability < topShare && massAbove(all(), probability) >= topP) continue;
+              if (isCut && probability < topShare && !isInNucleus(all(), probability, topP, topK)) continue;
               return { token: bucket * size + place, logProbability: Math.log(probability) };
             }
           },

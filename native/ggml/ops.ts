@@ -12,6 +12,7 @@ import {
   type Tensor,
 } from './tensor.ts';
 import { elementCount } from './tensor-types.ts';
+import { reshape } from './views.ts';
 
 function mapRows(op: string, shape: Shape, operands: readonly Tensor[], emit: Emit): Tensor {
   expectShapes(operands.every(isDenseFloat), op, ...operands);
@@ -35,8 +36,15 @@ export const sub = broadcasting('SUB', 'sub');
 export const mul = broadcasting('MUL', 'mul');
 export const div = broadcasting('DIV', 'div');
 
-export const sqr = (x: Tensor): Tensor => mapRows('SQR', x.shape, [x], (ggml, context, a) => ggml.sqr(context, a));
-export const sqrt = (x: Tensor): Tensor => mapRows('SQRT', x.shape, [x], (ggml, context, a) => ggml.sqrt(context, a));
+const elementwise = (name: 'sqr' | 'sqrt' | 'log' | 'exp' | 'softplus') => (x: Tensor) =>
+  mapRows(name.toUpperCase(), x.shape, [x], (ggml, context, a) => ggml[name](context, a));
+
+export const sqr = elementwise('sqr');
+export const sqrt = elementwise('sqrt');
+export const log = elementwise('log');
+export const exp = elementwise('exp');
+/** log(1 + exp(x)) */
+export const softplus = elementwise('softplus');
 
 /** x * factor + offset */
 export const scale = (x: Tensor, factor: number, offset = 0): Tensor =>
@@ -53,6 +61,15 @@ export const sumRows = (x: Tensor): Tensor =>
 export function argmax(x: Tensor): Tensor {
   expectShapes(isDenseFloat(x) && x.shape[2] * x.shape[3] === 1, 'ARGMAX', x);
   return node('ARGMAX', 'i32', [x.shape[1], 1, 1, 1], [x], (ggml, context, a) => ggml.argmax(context, a));
+}
+
+/** `argmax` as [1, rows]. The CPU's own ARGMAX uses a single thread. */
+export function placeOfLargest(x: Tensor): Tensor {
+  const portable = reshape(argmax(x), 1, x.shape[1]);
+  return withCpuShortcut(
+    portable,
+    node('TOP_K', 'i32', portable.shape, [x], (ggml, context, a) => ggml.topK(context, a, 1)),
+  );
 }
 
 /** silu(gate) * value */

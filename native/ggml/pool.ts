@@ -33,10 +33,13 @@ export class StoredTensor implements Tensor {
   }
 
   read(into: Float32Array = new Float32Array(elementCount(this.shape)), firstElement = 0): Float32Array {
-    const byteOffset = firstElement * into.BYTES_PER_ELEMENT;
+    this.readBytes(into, firstElement * into.BYTES_PER_ELEMENT);
+    return into;
+  }
+
+  readBytes(into: ArrayBufferView, byteOffset: number): void {
     this.#expectRoom(byteOffset + into.byteLength);
     this.device.ggml.download(this.emit(), into, byteOffset, into.byteLength);
-    return into;
   }
 
   #expectRoom(bytes: number): void {

@@ -94,8 +94,10 @@ export function decoderLayer(weights: DecoderWeights): Layer {
     const blocks = batch.blocks.map((block) => attend(config, block, values));
     const after = batch.chunks.map((chunk) => afterAttention(weights, batch, chunk, values));
     const throughAttention = (): Stage[] => [...before, ...blocks].map((part) => part.forward());
+    const onwards = (output: Tensor): Stage[] => after.map((part) => part.forward(output));
     return {
-      forward: (output) => [...throughAttention(), ...after.map((part) => part.forward(output))],
+      forward: (output) => [...throughAttention(), ...onwards(output)],
+      aroundAttention: { values, before: () => before.map((part) => part.forward()), after: onwards },
       backward(gradient, zeroed) {
         const gradients = declareAttention(zeroed, config, tokens);
         return [

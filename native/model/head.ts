@@ -1,6 +1,8 @@
 import { argmax, assign, getRows, scale, setRows, softMax, sub } from '../ggml/ops.ts';
+import type { Pool } from '../ggml/pool.ts';
 import { floats, indices, type Tensor } from '../ggml/tensor.ts';
 import { reshape } from '../ggml/views.ts';
+import { at } from '../numbers.ts';
 import { rmsNorm } from './blocks.ts';
 import type { Matrix } from './matrix.ts';
 
@@ -52,6 +54,20 @@ export function predict(head: Head, hidden: Tensor, tokens: Int32Array, readings
       return normed.backward(sub(expected, getRows(head.matrix.weights, indices(tokens))));
     },
   };
+}
+
+/** Commits the pool. `read` gives each token's log-probability, once `predict`'s statements have run. */
+export function declareReadings(pool: Pool, count: number) {
+  const declare = () => pool.declare('f32', [count]);
+  const stored = { targetLogit: declare(), rivalLogit: declare(), rivalShare: declare() };
+  pool.commit();
+  const read = (): number[] => {
+    const [rivalLogits, rivalShares] = [stored.rivalLogit.read(), stored.rivalShare.read()];
+    return Array.from(stored.targetLogit.read(), (targetLogit, index) =>
+      logProbability({ targetLogit, rivalLogit: at(rivalLogits, index), rivalShare: at(rivalShares, index) }),
+    );
+  };
+  return { ...stored, read };
 }
 
 export function logProbability({ targetLogit, rivalLogit, rivalShare }: HeadReadings<number>): number {

@@ -1,6 +1,7 @@
 import type { Pool } from '../ggml/pool.ts';
 import type { Tensor } from '../ggml/tensor.ts';
 import type { Range } from '../numbers.ts';
+import type { AttentionTensors } from './attention.ts';
 import type { LiveAdapter } from './live-adapter.ts';
 import type { AttentionBlock } from './token-tree.ts';
 
@@ -31,6 +32,8 @@ export interface LayerBatch {
 
 export interface LayerPass {
   forward(output: Tensor): Stage[];
+  /** The forward pass in two halves, for a caller that fills `mixed` in between. */
+  readonly aroundAttention: { readonly values: AttentionTensors; before(): Stage[]; after(output: Tensor): Stage[] };
   /** Turns the output's gradient into the input's, in place. `zeroed` is cleared before the stages run. */
   backward(gradient: Tensor, zeroed: Pool): Stage[];
 }

@@ -22,6 +22,7 @@ export class LiveAdapter implements Disposable {
   constructor(
     device: Device,
     readonly host: Adapter,
+    strength = 1,
   ) {
     this.#weights = new Pool(device);
     this.#gradients = new Pool(device);
@@ -34,7 +35,7 @@ export class LiveAdapter implements Disposable {
         throw new Error(`The adapter changes ${target.name}; use one that changes only the layers' matrices.`);
       }
       const [weights, gradients] = [pair(this.#weights, target), pair(this.#gradients, target)];
-      this.#loras.set(target.name, { scale: host.scaleOf(target), weights, gradients });
+      this.#loras.set(target.name, { scale: strength * host.scaleOf(target), weights, gradients });
     }
     this.#weights.commit();
     this.#gradients.commit();

@@ -48,6 +48,7 @@ export class Model implements Disposable {
   readonly embedding: Tensor;
   readonly layers: readonly Layer[];
   readonly head: Head;
+  readonly rotation: Rotation;
   readonly #pools: Pool[] = [];
 
   constructor(
@@ -58,7 +59,7 @@ export class Model implements Disposable {
     const config = (this.config = readConfig(weights));
     try {
       const outer = this.#load((name) => !name.startsWith('blk.'));
-      const rotation: Rotation = {
+      this.rotation = {
         pairsHalves: config.architecture !== 'llama',
         base: config.ropeBase,
         stretch: config.ropeStretch,
@@ -71,7 +72,7 @@ export class Model implements Disposable {
         gain: outer.get('output_norm.weight'),
         normEpsilon: config.normEpsilon,
       };
-      this.layers = Array.from({ length: config.layers }, (_, index) => this.#loadLayer(index, rotation));
+      this.layers = Array.from({ length: config.layers }, (_, index) => this.#loadLayer(index));
     } catch (error) {
       this[Symbol.dispose]();
       throw error;
@@ -107,7 +108,7 @@ export class Model implements Disposable {
     return matrix;
   }
 
-  #loadLayer(index: number, rotation: Rotation): Layer {
+  #loadLayer(index: number): Layer {
     const prefix = `blk.${index}.`;
     const { find, get } = this.#load((name) => name.startsWith(prefix));
     const frozen = new Map(
@@ -118,7 +119,7 @@ export class Model implements Disposable {
     );
     return decoderLayer({
       config: this.config,
-      rotation,
+      rotation: this.rotation,
       attentionGain: get(`${prefix}attn_norm.weight`),
       mlpGain: get(`${prefix}ffn_norm.weight`),
       queryGain: find(`${prefix}attn_q_norm.weight`),

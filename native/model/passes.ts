@@ -3,7 +3,8 @@ import { assign, getRows } from '../ggml/ops.ts';
 import { Pool, type StoredTensor } from '../ggml/pool.ts';
 import { indices, type Tensor } from '../ggml/tensor.ts';
 import { rows } from '../ggml/views.ts';
-import type { LayerBatch, LayerCache, Stage } from './layer.ts';
+import type { AttentionTensors } from './attention.ts';
+import type { LayerBatch, LayerCache, LayerPass, Stage } from './layer.ts';
 import type { Model } from './model.ts';
 
 /** The parts of a model that a pass goes through. */
@@ -69,20 +70,37 @@ export class Passes implements Disposable {
   }
 
   /** The last layer's output, with nothing kept for a backward pass. */
-  async infer(batch: Batch, caches?: readonly LayerCache[]): Promise<Tensor> {
+  infer(batch: Batch, caches?: readonly LayerCache[]): Promise<Tensor> {
+    return this.#throughLayers(batch, caches, (pass, output) => this.run(batch, pass.forward(output)));
+  }
+
+  /** The same, with another attention than the layers' own. */
+  inferWith(batch: Batch, attend: (layer: number, values: AttentionTensors) => Promise<void>): Promise<Tensor> {
+    return this.#throughLayers(batch, undefined, async ({ aroundAttention }, output, layer) => {
+      await this.run(batch, aroundAttention.before());
+      await attend(layer, aroundAttention.values);
+      await this.run(batch, aroundAttention.after(output));
+    });
+  }
+
+  [Symbol.dispose](): void {
+    for (const pool of this.#pools.values()) pool.release();
+  }
+
+  async #throughLayers(
+    batch: Batch,
+    caches: readonly LayerCache[] | undefined,
+    forward: (pass: LayerPass, output: Tensor, layer: number) => Promise<void>,
+  ): Promise<Tensor> {
     let [input, output] = [this.hidden(0, batch.tokens.length), this.hidden(1, batch.tokens.length)];
     await this.embed(batch, input);
     for (const [index, layer] of this.network.layers.entries()) {
       const store = this.pool('passing');
       const pass = layer({ ...batch, input, store, storeLasts: false, cache: caches?.[index] });
       store.commit();
-      await this.run(batch, pass.forward(output));
+      await forward(pass, output, index);
       [input, output] = [output, input];
     }
     return input;
-  }
-
-  [Symbol.dispose](): void {
-    for (const pool of this.#pools.values()) pool.release();
   }
 }

@@ -1,7 +1,7 @@
 import { addToRows, assign, getRows, mul } from '../ggml/ops.ts';
 import { floats, indices, type Tensor } from '../ggml/tensor.ts';
 import { rows } from '../ggml/views.ts';
-import { atTemperature, logitsOf, logProbability, predict } from '../model/head.ts';
+import { atTemperature, declareReadings, logitsOf, predict } from '../model/head.ts';
 import type { LiveAdapter } from '../model/live-adapter.ts';
 import { Passes, type Batch, type Network } from '../model/passes.ts';
 import { attentionBlocks, type Target, type TokenTree } from '../model/token-tree.ts';
@@ -113,20 +113,13 @@ export class BatchRunner implements Disposable {
     const sliceCount = Math.ceil(targets.length / this.plan.headTokens);
     for (const slice of ranges(targets.length, roundUp(targets.length / sliceCount, 4))) {
       const part = targets.slice(slice.start, slice.start + slice.length);
-      const pool = this.#passes.pool('readings');
-      const declare = () => pool.declare('f32', [part.length]);
-      const readings = { targetLogit: declare(), rivalLogit: declare(), rivalShare: declare() };
-      pool.commit();
+      const readings = declareReadings(this.#passes.pool('readings'), part.length);
       const states = getRows(hidden, indices(Int32Array.from(part, ({ node }) => node)));
       const tokens = Int32Array.from(part, ({ token }) => token);
       const prediction = predict(atTemperature(this.network.head, temperature), states, tokens, readings);
       const keepDirection = directions ? [assign(rows(directions, slice), prediction.direction())] : [];
       await this.#passes.runStage([...prediction.statements, ...keepDirection], signal);
-      const [rivalLogits, rivalShares] = [readings.rivalLogit.read(), readings.rivalShare.read()];
-      readings.targetLogit.read().forEach((targetLogit, index) => {
-        const [rivalLogit, rivalShare] = [at(rivalLogits, index), at(rivalShares, index)];
-        all[slice.start + index] = logProbability({ targetLogit, rivalLogit, rivalShare });
-      });
+      all.set(readings.read(), slice.start);
     }
     let offset = 0;
     return tree.targets.map(({ length }) => all.subarray(offset, (offset += length)));

@@ -9,7 +9,7 @@ const always = () => true;
 const CUDA_MATRIX_TYPES = /^(f32|b?f16|q[12458]_[01]|q[2-6]_k|iq\w+|mxfp4)$/;
 
 const COPIES = {
-  f32: ['f32', 'f16', 'bf16', 'q8_0'],
+  f32: ['f32', 'f16', 'bf16', 'q8_0', 'q4_0'],
   f16: ['f32', 'f16'],
   bf16: ['f32', 'bf16'],
   q8_0: ['f32'],
@@ -22,7 +22,7 @@ const RULES = {
   RESHAPE: always,
   PERMUTE: always,
   ...Object.fromEntries(
-    'ADD SUB MUL DIV SCALE SQR SQRT MEAN SUM_ROWS ARGMAX RMS_NORM SOFT_MAX GLU SILU_BACK'
+    'ADD SUB MUL DIV SCALE SQR SQRT LOG EXP SOFTPLUS MEAN SUM_ROWS ARGMAX RMS_NORM SOFT_MAX GLU SILU_BACK'
       .split(' ')
       .map((op) => [op, allDense]),
   ),
