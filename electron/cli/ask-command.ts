@@ -8,6 +8,7 @@ import {
   withHabits,
   withOptions,
   withSampling,
+  withWindow,
   type Commands,
   type InputOf,
 } from './options.ts';
@@ -44,7 +45,10 @@ function describeAnswer({ answer, rows, citations, coverage, unread, offer, mode
 
 const describePlan = ({ mode, reason, tokens, modes }: ReadingPlan): string =>
   `About ${tokens.toLocaleString('en')} tokens. Mode ${mode}. ${reason}\n${table(
-    Object.entries(modes).map(([name, one]) => [name, 'seconds' in one ? formatDuration(one.seconds) : one.refusal]),
+    Object.entries(modes).map(([name, one]) => [
+      name,
+      'seconds' in one ? [formatDuration(one.seconds), one.route].filter(Boolean).join(', with ') : one.refusal,
+    ]),
   )}`;
 
 /** The first Ctrl-C gives the answer so far, and another leaves. */
@@ -91,7 +95,7 @@ export const askCommand: Commands = (program, session) => {
     .option('--plan', 'only say which mode would be used, and how long each would take')
     .option('--out <file>', 'also write the rows or the list to a CSV file')
     .option('--encoding <name>', 'of text files, where the detected one is wrong');
-  withOptions(ask, withSampling, withHabits, withDevice).action(
+  withOptions(ask, withSampling, withHabits, withWindow, withDevice).action(
     async (question: string, files: string[], { out, plan, after, ...options }: AskOptions) => {
       const history = after === undefined ? [] : await readFollowed(after);
       const request = { ...options, question, files, history };

@@ -11,6 +11,7 @@ import {
   withHabits,
   withOptions,
   withSampling,
+  withWindow,
   type Commands,
   type InputOf,
 } from './options.ts';
@@ -67,7 +68,7 @@ export const chatCommand: Commands = (program, session) => {
     .argument('[prompt]', 'without one, it is read from a pipe, or a conversation begins')
     .option('--model <model>', `${MODEL_HELP}, or ${SERVER_HELP}`, CATALOGUE.default)
     .option('--strength <number>', 'scales the adapter, from 0 (the base alone) to 2 (default 1)', number);
-  withOptions(chat, withSampling, withHabits, withDevice).action(
+  withOptions(chat, withSampling, withHabits, withWindow, withDevice).action(
     async (prompt: string | undefined, options: ChatOptions) => {
       if (prompt === undefined && process.stdin.isTTY && !session.json) return converse(session, options);
       const content = prompt ?? (process.stdin.isTTY ? '' : (await readAll(process.stdin)).trimEnd());

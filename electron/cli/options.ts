@@ -44,6 +44,13 @@ export const withHabits = (command: Command): Command =>
 export const withDevice = (command: Command): Command =>
   command.option('--device <device>', 'auto (the best GPU, else the CPU) or cpu');
 
+export const withWindow = (command: Command): Command =>
+  command
+    .option('--extend <how>', 'past the trained length: auto (the default), none, yarn or dca (dual chunk attention)')
+    .option('--sparse', 'skip most of attention while reading (the default with dca past 32,768 tokens)')
+    .option('--no-sparse', 'never skip any')
+    .option('--kv-type <type>', "the cache's precision: auto (the best that fits), f16, q8_0 or q4_0");
+
 export const withSampling = (command: Command): Command =>
   command
     .option('--temperature <number>', 'default 0, or 0.6 for a model that thinks', number)

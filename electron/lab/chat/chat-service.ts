@@ -1,6 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { z } from 'zod';
-import { DeviceChoice } from '../devices/compute.ts';
+import { sum } from '../../../native/numbers.ts';
+import { circumstancesHere } from '../context/planner.ts';
+import { WindowOptions } from '../context/route.ts';
+import { chooseCompute, DeviceChoice, type Compute } from '../devices/compute.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { JobWorker } from '../jobs/job-worker.ts';
 import { JobQueue } from '../jobs/queue.ts';
@@ -22,6 +25,7 @@ export const ChatRequest = z.strictObject({
   messages: z.array(Message).min(1),
   strength: Strength,
   device: DeviceChoice.default('auto'),
+  ...WindowOptions.shape,
   ...Habits.shape,
   ...Sampling.shape,
 });
@@ -30,20 +34,33 @@ export const ChatRequest = z.strictObject({
 export class ChatService {
   /** The one used longest ago first. */
   readonly #workers = new Map<string, JobWorker>();
+  /** Where a worker computes, once its device has had the self-test. */
+  readonly #tested = new WeakMap<JobWorker, Compute>();
   readonly #queue = new JobQueue();
 
   constructor(private readonly workspace: Workspace) {}
 
   reply(request: z.infer<typeof ChatRequest>, context: JobContext): Promise<Reply> {
     return this.#queue.run(async () => {
-      const model = await resolveSpeaker(this.workspace, request.model, context);
+      const [{ workspace }, { messages, strength, device }] = [this, request];
+      const speaker = await resolveSpeaker(workspace, request.model, context);
       const sampling = { seed: randomInt(2 ** 31), ...Sampling.parse(request) };
-      const [habits, compute] = [mergeHabits(model.habits, request), { useGpu: request.device === 'auto' }];
-      const { messages, strength } = request;
-      if ('url' in model)
-        return new ServerModel(model, habits).reply({ messages }, { ...sampling, ...streamingTo(context) });
-      const worker = await this.#workerFor(JSON.stringify([model.file, model.adapterFile, request.device]));
-      return worker.run('reply', { model, compute, habits, messages, sampling, strength }, context);
+      const habits = mergeHabits(speaker.habits, request);
+      if ('url' in speaker)
+        return new ServerModel(speaker, habits).reply({ messages }, { ...sampling, ...streamingTo(context) });
+      // The base alone has its own positions.
+      const model = strength === 0 ? { ...speaker, rope: undefined } : speaker;
+      const worker = await this.#workerFor(JSON.stringify([model.file, model.adapterFile, model.rope, device]));
+      const [circumstances, window] = [await circumstancesHere(workspace, model, device), WindowOptions.parse(request)];
+      // Only our own engine needs the self-test. No token is shorter than a byte.
+      const bytes = sum([habits.system, ...messages].map((part) => Buffer.byteLength(JSON.stringify(part ?? ''))));
+      const mayBeNative =
+        window.sparse === true || window.extend === 'dca' || bytes > circumstances.traits.trainedLength / 2;
+      if (mayBeNative && !this.#tested.has(worker))
+        this.#tested.set(worker, await chooseCompute(workspace, worker, device, context));
+      const compute = this.#tested.get(worker) ?? { useGpu: device === 'auto' };
+      const conversation = { habits, messages, sampling, strength };
+      return worker.run('reply', { workspace, model, compute, circumstances, window, ...conversation }, context);
     }, context.signal);
   }
 

@@ -21,7 +21,10 @@ export const Sampling = z.object({
 });
 export type Sampling = z.infer<typeof Sampling>;
 
-export const DEFAULT_NEW_TOKENS = { plain: 512, thinking: 4096 };
+const DEFAULT_NEW_TOKENS = { plain: 512, thinking: 4096 };
+
+export const newTokensOf = ({ maxNewTokens }: Sampling, thinks: boolean): number =>
+  maxNewTokens ?? DEFAULT_NEW_TOKENS[thinks ? 'thinking' : 'plain'];
 
 /** Qwen3's recommendation; greedy reasoning tends to loop. */
 export const THINKING_SAMPLING = { temperature: 0.6, topP: 0.95, topK: 20 };
@@ -41,6 +44,8 @@ export interface Reply {
 
 export interface ReplyOptions extends Sampling {
   readonly signal?: AbortSignal;
+  /** How much of the prompt is read. */
+  readonly onRead?: (done: number, total: number) => void;
   readonly onText?: (part: 'reasoning' | 'answer', text: string) => void;
 }
 

@@ -1,25 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
 import { TokenBias, type LlamaContextSequence, type Token } from 'node-llama-cpp';
 import { listDevices } from '../../../native/ggml/device.ts';
+import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { openRuntime } from '../../../native/ggml/runtime.ts';
 import { commonPrefixLength } from '../../../native/numbers.ts';
+import { CHECKPOINTS, llamaBatch, usesFlashAttention, windowBytes, withSpare } from '../context/costs.ts';
+import { asOverrides, positionSettings } from '../context/positions.ts';
+import { readsAlike, type Route } from '../context/route.ts';
+import { traitsOf } from '../context/traits.ts';
 import type { Compute } from '../devices/compute.ts';
 import { describeFailure } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { claimMemory, type MemoryClaim } from '../jobs/memory-budget.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
-import { ChatFormat, type Turn } from './chat-format.ts';
+import { createAtomically } from '../workspace/files.ts';
+import type { Turn } from './chat-format.ts';
 import { engineBytes, WORKING_BYTES } from './engine-bytes.ts';
-import type { Habits } from './habits.ts';
-import {
-  DEFAULT_NEW_TOKENS,
-  THINKING_SAMPLING,
-  type LanguageModel,
-  type Reply,
-  type ReplyOptions,
-} from './language-model.ts';
-import { THINK_CLOSE } from './messages.ts';
-import { opensReasoning, ReplyText } from './reply-text.ts';
+import { Engine, type Drawing, type Watching } from './engine.ts';
 import { Vocabulary } from './vocabulary.ts';
 
 export const SMALLEST_CONTEXT = 2048;
@@ -27,53 +24,70 @@ export const SMALLEST_CONTEXT = 2048;
 /** Added to logits: more than any two of them differ by. */
 const DECISIVE_BIAS = 200;
 
+/** A prompt's last tokens open the reply, and the next turn's prompt may word that otherwise. */
+const REWORDED_ENDING = 16;
+
+const CACHE_TYPES = { f16: 'F16', q8_0: 'Q8_0', q4_0: 'Q4_0' } as const;
+
 /** A model and its adapter in llama.cpp. */
-export class LlamaEngine implements AsyncDisposable {
+export class LlamaEngine extends Engine {
   #sequence: LlamaContextSequence | undefined;
   #strength = 1;
   /** How the sequence's tokens were split when `likeliest` read them. */
   #pieces: readonly (readonly number[])[] = [];
 
   private constructor(
-    readonly vocabulary: Vocabulary,
+    vocabulary: Vocabulary,
+    route: Route | undefined,
     private readonly adapterFile: string | undefined,
     private readonly onGpu: boolean,
     private readonly threads: number,
     private readonly memory: MemoryClaim,
-  ) {}
+  ) {
+    super(vocabulary, route);
+  }
 
   /** Waits for its share of the memory budget. */
   static async open(
-    { name, file, adapterFile }: Pick<ResolvedModel, 'name' | 'file' | 'adapterFile'>,
+    { name, file, adapterFile, rope }: Pick<ResolvedModel, 'name' | 'file' | 'adapterFile' | 'rope'>,
     compute: Compute,
     context?: JobContext,
+    route?: Route,
   ): Promise<LlamaEngine> {
     const runtime = await openRuntime(compute);
     const onGpu = compute.useGpu && listDevices(runtime).length > 1;
-    const memory = await claimMemory(name, await engineBytes(file), context);
+    const weights = (rope ?? route) && (await readGguf(file));
+    const bytes = weights && route ? windowBytes(traitsOf(weights), route, onGpu) : await engineBytes(file);
+    const memory = await claimMemory(name, bytes, context);
+    const metadataOverrides = weights && asOverrides(positionSettings(weights, rope, route));
+    const kvType = CACHE_TYPES[route?.kvType ?? 'f16'];
+    const fitted = route ? { fitContext: { contextSize: withSpare(route.capacity) } } : 'auto';
     const model = await runtime.llama
-      .loadModel({ modelPath: file, gpuLayers: onGpu ? 'auto' : 0 })
+      .loadModel({
+        modelPath: file,
+        gpuLayers: onGpu ? fitted : 0,
+        metadataOverrides,
+        experimentalDefaultContextKvCacheKeyType: kvType,
+        experimentalDefaultContextKvCacheValueType: kvType,
+      })
       .catch(async (error: unknown) => {
         await memory[Symbol.asyncDispose]();
         throw new Error(
           `llama.cpp cannot load ${file} (${describeFailure(error)}); download it again or choose another model.`,
         );
       });
-    return new LlamaEngine(new Vocabulary(model), adapterFile, onGpu, runtime.threads, memory);
+    return new LlamaEngine(new Vocabulary(model), route, adapterFile, onGpu, runtime.threads, memory);
   }
 
-  /** 0 is the base, and 1 the adapter as it was trained. llama.cpp fixes it for each context. */
+  adopt(route: Route): boolean {
+    const isAlike = readsAlike(route, this.route);
+    if (isAlike) this.route = route;
+    return isAlike;
+  }
+
   async setAdapterStrength(strength: number): Promise<void> {
     if (strength !== this.#strength) await this.#dropContext();
     this.#strength = strength;
-  }
-
-  speaking(habits: Habits): LanguageModel {
-    const format = new ChatFormat(this.vocabulary, habits);
-    return {
-      thinks: format.thinks,
-      reply: (conversation, options) => this.#generate(format.prompt(conversation), format.thinks, options),
-    };
   }
 
   /**
@@ -102,7 +116,6 @@ export class LlamaEngine implements AsyncDisposable {
     throw new Error('The model gives no probabilities, so its weights are damaged; download it again.');
   }
 
-  /** Of each token of the reply. */
   async logProbabilities({ prompt, reply }: Turn): Promise<number[]> {
     const { sequence, unread } = await this.#prepare(prompt, reply.length);
     const tokens = [...unread, ...(reply.slice(0, -1) as Token[])];
@@ -115,32 +128,39 @@ export class LlamaEngine implements AsyncDisposable {
     );
   }
 
-  /** Makes a context of this length, with as many of the tokens as a saved state holds, and says how many that is. */
   async restore(tokens: readonly number[], length: number, stateFile?: string): Promise<number> {
-    const sequence = await this.#sequenceFor(length, length + 1);
-    this.#pieces = [];
-    // llama.cpp refuses a state that is cut short or of another shape, and the tokens are then read again.
-    if (stateFile)
+    const sequence = await this.#sequenceFor(length);
+    if (stateFile) {
+      // Loading alone would leave a hybrid model's checkpoints of the text before.
+      await sequence.clearHistory();
+      // llama.cpp refuses a state that is cut short or of another shape, and the tokens are then read again.
       await sequence.loadStateFromFile(stateFile, { acceptRisk: true }).catch(() => sequence.clearHistory());
-    await sequence.adaptStateToTokens(tokens as Token[], false);
+    }
+    await this.#rewind(sequence, tokens);
+    await sequence.takeCheckpoint();
     return sequence.nextTokenIndex;
   }
 
-  /** Reads one more batch of the tokens given to `restore`, and says how many it then holds. */
   async readOn(tokens: readonly number[]): Promise<number> {
     const sequence = await this.#sequenceFor(tokens.length);
     const { nextTokenIndex: start, context } = sequence;
     await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(start, start + context.batchSize) as Token[]);
+    if (sequence.nextTokenIndex === tokens.length) await sequence.takeCheckpoint();
     return sequence.nextTokenIndex;
   }
 
-  async save(stateFile: string): Promise<void> {
-    await this.#sequence?.saveStateToFile(stateFile);
+  save(stateFile: string): Promise<void> {
+    return createAtomically(stateFile, async (partial) => void (await this.#sequence?.saveStateToFile(partial)));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.vocabulary.model.dispose();
     await this.memory[Symbol.asyncDispose]();
+  }
+
+  protected async *continuation(prompt: readonly number[], { count, ...sampling }: Drawing, watching: Watching) {
+    const { sequence, unread } = await this.#prepare(prompt, count, watching);
+    yield* sequence.evaluate(unread, { ...sampling, yieldEogToken: true });
   }
 
   async #dropContext(): Promise<void> {
@@ -149,18 +169,21 @@ export class LlamaEngine implements AsyncDisposable {
   }
 
   /** A context that grows with need, since a model's whole window can take more memory than its weights. */
-  async #sequenceFor(length: number, size = Math.ceil(1.25 * length)): Promise<LlamaContextSequence> {
+  async #sequenceFor(length: number): Promise<LlamaContextSequence> {
     if (this.#sequence && this.#sequence.contextSize > length) return this.#sequence;
     await this.#dropContext();
     const {
       vocabulary: { model },
       adapterFile: filePath,
     } = this;
+    const [contextSize, kvType] = [Math.max(SMALLEST_CONTEXT, withSpare(length)), this.route?.kvType ?? 'f16'];
+    const flash = usesFlashAttention(kvType, this.onGpu);
+    const heads = Math.max(1, ...[model.fileInfo.architectureMetadata.attention?.head_count ?? []].flat());
     const context = await model.createContext({
-      contextSize: Math.max(SMALLEST_CONTEXT, size),
+      contextSize,
+      batchSize: llamaBatch(heads, flash, contextSize),
       threads: this.threads,
-      // On the CPU it accumulates in half precision.
-      flashAttention: this.onGpu && 'auto',
+      flashAttention: flash && (kvType !== 'f16' || 'auto'),
       lora: filePath && this.#strength !== 0 ? { adapters: [{ filePath, scale: this.#strength }] } : undefined,
       failedCreationRemedy: false,
     });
@@ -168,57 +191,31 @@ export class LlamaEngine implements AsyncDisposable {
     const strategy = (): never => {
       throw new Error('The conversation no longer fits in the context; start a new one.');
     };
-    return (this.#sequence = context.getSequence({ contextShift: { strategy } }));
+    return (this.#sequence = context.getSequence({ contextShift: { strategy }, checkpoints: { max: CHECKPOINTS } }));
   }
 
-  /** The sequence, holding as much of the prompt as an earlier call left there, and the rest of the prompt. */
-  async #prepare(prompt: readonly number[], newTokens: number) {
-    const sequence = await this.#sequenceFor(prompt.length + newTokens);
+  /** Leaves no more than the sequence shares with these tokens. A hybrid model can go back only to a checkpoint. */
+  async #rewind(sequence: LlamaContextSequence, tokens: readonly number[]): Promise<void> {
     this.#pieces = [];
-    const shared = Math.min(prompt.length - 1, commonPrefixLength<number>(prompt, sequence.contextTokens));
-    await sequence.adaptStateToTokens(prompt.slice(0, shared) as Token[], false);
-    return { sequence, unread: prompt.slice(sequence.nextTokenIndex) as Token[] };
+    const shared = commonPrefixLength<number>(tokens, sequence.contextTokens);
+    const lost = Math.max(0, sequence.getRestoreToPrefixIndexEvaluationSize(shared - 1));
+    // Without a checkpoint it counts one token too few.
+    const kept = lost > 0 && lost === shared - 1 ? 0 : shared - lost;
+    await sequence.adaptStateToTokens(tokens.slice(0, kept) as Token[], false);
   }
 
-  async #generate(prompt: number[], thinks: boolean, options: ReplyOptions): Promise<Reply> {
-    const { vocabulary } = this;
-    const window = vocabulary.contextLength;
-    if (prompt.length >= window) {
-      throw new Error(`The prompt has ${prompt.length} tokens and the model reads at most ${window}; shorten it.`);
+  /** The sequence, holding all of the prompt but its last batch, and that batch. */
+  async #prepare(prompt: readonly number[], newTokens: number, { signal, onRead }: Watching = {}) {
+    const sequence = await this.#sequenceFor(prompt.length + newTokens);
+    await this.#rewind(sequence, prompt.slice(0, -1));
+    const [beginning, lastBatch] = sequence.needsCheckpoints
+      ? [prompt.slice(0, -REWORDED_ENDING), REWORDED_ENDING]
+      : [prompt, sequence.context.batchSize];
+    while (prompt.length - sequence.nextTokenIndex > lastBatch) {
+      signal?.throwIfAborted();
+      const held = await this.readOn(beginning);
+      onRead?.(held, prompt.length);
     }
-    const limit = Math.min(
-      options.maxNewTokens ?? DEFAULT_NEW_TOKENS[thinks ? 'thinking' : 'plain'],
-      window - prompt.length,
-    );
-    const defaults = thinks ? THINKING_SAMPLING : { temperature: 0, topP: 1, topK: 0 };
-    const sampling = { ...defaults, temperature: options.temperature ?? defaults.temperature, seed: options.seed };
-    const text = new ReplyText(opensReasoning(vocabulary, prompt), options.onText);
-    const all = [...prompt];
-    let shown = all.length;
-    const show = (always: boolean): void => {
-      const piece = vocabulary.decodeSpan(all, shown, all.length);
-      if (piece.endsMidCharacter && !always) return;
-      shown = all.length;
-      text.add(piece.text);
-    };
-    const count = (): number => all.length - prompt.length;
-    const overBudget = (): boolean => text.isReasoning && count() >= (options.thinkingBudget ?? Infinity);
-
-    let ended = false;
-    while (!ended && count() < limit) {
-      const { sequence, unread } = await this.#prepare(all, limit - count());
-      for await (const token of sequence.evaluate(unread, { ...sampling, yieldEogToken: true })) {
-        options.signal?.throwIfAborted();
-        ended = vocabulary.endsReply(token);
-        if (ended) break;
-        all.push(token);
-        show(false);
-        if (count() >= limit || overBudget()) break;
-      }
-      if (!ended && overBudget()) all.push(...vocabulary.encode(`\n${THINK_CLOSE}\n\n`));
-      show(true);
-    }
-    text.finish();
-    return { text: text.answer, reasoning: text.reasoning, cutOff: !ended, tokens: count() };
+    return { sequence, unread: prompt.slice(sequence.nextTokenIndex) as Token[] };
   }
 }

@@ -1,14 +1,23 @@
+import { planReply, type Circumstances } from '../context/plan-window.ts';
+import { openEngine } from '../context/open-engine.ts';
+import { plannerFor } from '../context/planner.ts';
+import { describeRoute, readsAlike, type WindowOptions } from '../context/route.ts';
 import type { Compute } from '../devices/compute.ts';
-import type { JobContext } from '../jobs/events.ts';
+import { progressReporter, type JobContext } from '../jobs/events.ts';
 import { isMemoryWanted } from '../jobs/memory-budget.ts';
 import { JobQueue } from '../jobs/queue.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { ChatFormat } from './chat-format.ts';
+import type { Engine } from './engine.ts';
 import type { Habits } from './habits.ts';
-import { streamingTo, type Reply, type Sampling } from './language-model.ts';
-import { LlamaEngine } from './llama-engine.ts';
+import { newTokensOf, streamingTo, type Reply, type Sampling } from './language-model.ts';
 import type { Message } from './messages.ts';
 
 interface ReplyInput {
+  readonly workspace: Workspace;
+  readonly circumstances: Circumstances;
+  readonly window: WindowOptions;
   readonly model: ResolvedModel;
   readonly compute: Compute;
   readonly habits: Habits;
@@ -17,31 +26,56 @@ interface ReplyInput {
   readonly strength: number;
 }
 
+const QUIETLY_READ = 1024;
 const IDLE = { lookEvery: 400, unloadAfter: 600_000 };
 
 /** Stays loaded for the conversation's next turn. The service starts a new worker for another model. */
-let engine: LlamaEngine | undefined;
+let engine: Engine | undefined;
 let lastUsed = 0;
 const turns = new JobQueue();
 
+async function unload(): Promise<void> {
+  await engine?.[Symbol.asyncDispose]();
+  engine = undefined;
+}
+
 async function unloadIfUnneeded(): Promise<void> {
   if (!engine || (performance.now() - lastUsed < IDLE.unloadAfter && !(await isMemoryWanted()))) return;
-  await engine[Symbol.asyncDispose]();
-  engine = undefined;
+  await unload();
 }
 
 setInterval(() => {
   if (turns.size === 0) void turns.run(unloadIfUnneeded, new AbortController().signal);
 }, IDLE.lookEvery).unref();
 
+/** The engine for the conversation as it now is, and the length of its prompt. */
+async function engineFor(input: ReplyInput, context: JobContext) {
+  const { workspace, model, compute, habits, messages, sampling } = input;
+  engine ??= await openEngine(workspace, model, compute, undefined, context);
+  const format = new ChatFormat(engine.vocabulary, habits);
+  const [{ length }, { plan, trainedLength }] = [
+    format.prompt({ messages }),
+    plannerFor(input.circumstances, input.window),
+  ];
+  const window = planReply(plan, trainedLength, length, newTokensOf(sampling, format.thinks));
+  if ('refusal' in window) throw new Error(`The conversation is too long. ${window.refusal}`);
+  const { route, warning } = window;
+  if (engine.adopt(route)) return { speaker: engine, length };
+  if (!readsAlike(route)) context.report({ kind: 'plan', message: `It reads with ${describeRoute(route)}.` });
+  if (warning) context.report({ kind: 'notice', message: warning });
+  await unload();
+  return { speaker: (engine = await openEngine(workspace, model, compute, route, context)), length };
+}
+
 export function reply(input: ReplyInput, context: JobContext): Promise<Reply> {
-  const { model, compute, habits, messages, sampling, strength } = input;
+  const { habits, messages, sampling, strength } = input;
   return turns.run(async () => {
-    engine ??= await LlamaEngine.open(model, compute, context);
-    await engine.setAdapterStrength(strength);
-    return engine
+    const { speaker, length } = await engineFor(input, context);
+    await speaker.setAdapterStrength(strength);
+    const onRead = length > QUIETLY_READ ? progressReporter(context, 'Reading', length) : undefined;
+    return speaker
       .speaking(habits)
-      .reply({ messages }, { ...sampling, ...streamingTo(context) })
+      .reply({ messages }, { ...sampling, ...streamingTo(context), onRead })
       .finally(() => (lastUsed = performance.now()));
   }, context.signal);
 }

@@ -1,12 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Habits } from './habits.ts';
-import {
-  DEFAULT_NEW_TOKENS,
-  THINKING_SAMPLING,
-  type LanguageModel,
-  type Reply,
-  type ReplyOptions,
-} from './language-model.ts';
+import { newTokensOf, THINKING_SAMPLING, type LanguageModel, type Reply, type ReplyOptions } from './language-model.ts';
 import type { Conversation, Message } from './messages.ts';
 import { ReplyText } from './reply-text.ts';
 import type { Server } from './server-address.ts';
@@ -77,7 +71,7 @@ export class ServerModel implements LanguageModel {
   #body({ messages, tools }: Conversation, { temperature, maxNewTokens, seed }: ReplyOptions): object {
     const { system, thinking = 'auto' } = this.habits;
     const needsSystem = system !== undefined && messages[0]?.role !== 'system';
-    const limit = maxNewTokens ?? DEFAULT_NEW_TOKENS[thinking === 'off' ? 'plain' : 'thinking'];
+    const limit = newTokensOf({ maxNewTokens }, thinking !== 'off');
     const body = {
       model: this.server.model,
       messages: [...(needsSystem ? [{ role: 'system', content: system }] : []), ...messages.map(onTheWire)],

@@ -33,6 +33,11 @@ export function describeRoute({ extend, yarnFactor, sparse, kvType }: Route): st
   return [positions, sparse && 'sparse prefill', `${kvType.toUpperCase()} cache`].filter(Boolean).join(', ');
 }
 
+const PLAIN: Route = { capacity: 0, extend: 'none', sparse: false, kvType: 'f16' };
+
+/** Whether what one has read serves the other. */
+export const readsAlike = (one: Route, other = PLAIN): boolean => describeRoute(one) === describeRoute(other);
+
 export interface FittingWindow {
   readonly tokens: number;
   readonly route: Route;

@@ -71,13 +71,20 @@ export const Answer = z.object({
 });
 export type Answer = z.infer<typeof Answer>;
 
+interface ModeEstimate {
+  readonly seconds: number;
+  /** Only of `whole`: how the model gets to that length, and why its answer may then be poor. */
+  readonly route?: string;
+  readonly warning?: string;
+}
+
 /** What a question would take, before it is asked. */
 export interface ReadingPlan {
   readonly mode: Mode;
   readonly reason: string;
   readonly tokens: number;
   /** For each mode: the expected time, or why it cannot be used. */
-  readonly modes: Readonly<Record<Mode, { readonly seconds: number } | { readonly refusal: string }>>;
+  readonly modes: Readonly<Record<Mode, ModeEstimate | { readonly refusal: string }>>;
 }
 
 export type ReadingEvent =

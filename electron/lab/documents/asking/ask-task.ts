@@ -1,4 +1,3 @@
-import { sum } from '../../../../native/numbers.ts';
 import type { Compute } from '../../devices/compute.ts';
 import type { JobContext } from '../../jobs/events.ts';
 import { claimMemory } from '../../jobs/memory-budget.ts';
@@ -30,7 +29,7 @@ export interface Question {
 /** Follows the plan. Where `auto` chose a mode that then fails, it goes on to the next. */
 export async function answerWith(reader: LocalReader, question: Question, context: JobContext): Promise<Answer> {
   const { workspace, setting, corpus, notebook } = question;
-  const { request, intent, model, contextFolder: folder } = setting;
+  const { request, intent, model } = setting;
   const started = performance.now();
   const plan = planReading(setting);
   const inquiry: Inquiry = {
@@ -41,7 +40,7 @@ export async function answerWith(reader: LocalReader, question: Question, contex
     search: (query, limit) => searchCorpus(workspace, corpus, query, { limit, compute: reader.compute }, context),
   };
   const modes: Readonly<Record<Mode, () => Promise<Findings>>> = {
-    whole: () => byWhole(inquiry, reader, { workspace, folder }),
+    whole: () => byWhole(inquiry, reader, { workspace, setting }),
     sweep: () => bySweep(inquiry),
     memory: () => byMemory(inquiry),
     search: () => bySearch(inquiry),
@@ -71,9 +70,9 @@ export async function askCorpus(
   { workspace, setting, ref, compute }: { workspace: Workspace; setting: Setting; ref: CorpusRef; compute: Compute },
   context: JobContext,
 ): Promise<Answer> {
-  const { model, profile, intent, tokens } = setting;
-  const held = planReading(setting).mode === 'whole' ? sum(tokens) : 0;
-  await using _memory = await claimMemory(`reading with ${model.name}`, readerBytes(profile, held), context);
+  const { model, profile, intent } = setting;
+  const bytes = readerBytes(setting, planReading(setting).mode);
+  await using _memory = await claimMemory(`reading with ${model.name}`, bytes, context);
   const corpus = await loadCorpus(workspace, ref);
   await using reader = await LocalReader.open(workspace, model, profile, compute, context);
   const folder = entryFolder(workspace, 'reads', keyOf(setting.modelKey, intent));

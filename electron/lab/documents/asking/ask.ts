@@ -9,8 +9,8 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { locateCorpus, type CorpusRef } from '../library/corpus.ts';
 import type { Answer, ReadingPlan } from './answer.ts';
 import { intentOf } from './intent.ts';
-import { contextFolder, keptShare, modelKey } from './kept-context.ts';
-import { planReading, secondsOf, type Situation } from './plan.ts';
+import { contextFolder, modelKey, readKept, shareKept } from './kept-context.ts';
+import { planReading, secondsOf, windowOf, type Situation } from './plan.ts';
 import { profileOf, type Profile } from './profile.ts';
 import type { AskRequest } from './request.ts';
 
@@ -29,12 +29,13 @@ export async function settingOf(
 ): Promise<Setting> {
   const key = await modelKey(model, profile);
   const folder = contextFolder(workspace, key, model.habits, documents);
+  const placed = { request, model, profile, budgetBytes: (await memoryUse()).budgetBytes };
+  const kept = await readKept(folder);
   return {
-    ...{ request, model, profile },
+    ...placed,
     intent: intentOf(request),
     tokens: documents.map(({ tokens }) => tokens),
-    kept: await keptShare(folder),
-    budgetBytes: (await memoryUse()).budgetBytes,
+    kept: kept ? shareKept(kept, windowOf(placed, kept.route.capacity)) : 0,
     modelKey: key,
     contextFolder: folder,
   };

@@ -1,7 +1,9 @@
 // Where a model's state after a whole corpus is kept, and how far it has got.
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import type { Habits } from '../../chat/habits.ts';
+import { readsAlike, Route, type WindowPlan } from '../../context/route.ts';
 import { stampOf } from '../../models/inspect.ts';
 import type { ResolvedModel } from '../../models/resolve.ts';
 import { readRecord, writeRecord } from '../../workspace/records.ts';
@@ -22,15 +24,22 @@ export const contextFolder = (
 ): string =>
   entryFolder(workspace, 'contexts', keyOf(model, system, ...documents.map((one) => one.name + one.version)));
 
-const Kept = z.object({ share: z.number().min(0).max(1) });
+const Kept = z.object({ share: z.number().min(0).max(1), route: Route });
+type Kept = z.infer<typeof Kept>;
 const recordFile = (folder: string): string => path.join(folder, 'kept.json');
 
 export const stateFile = (folder: string): string => path.join(folder, 'state.bin');
 
-export const keptShare = (folder: string): Promise<number> =>
-  readRecord(recordFile(folder), Kept).then(
-    ({ share }) => share,
-    () => 0,
-  );
+export const readKept = (folder: string | undefined): Promise<Kept | undefined> =>
+  folder ? readRecord(recordFile(folder), Kept).catch(() => undefined) : Promise.resolve(undefined);
 
-export const noteKept = (folder: string, share: number): Promise<void> => writeRecord(recordFile(folder), { share });
+/** A state serves only the route that made it. */
+export const shareKept = (kept: Kept | undefined, plan: WindowPlan): number =>
+  kept && 'route' in plan && readsAlike(plan.route, kept.route) ? kept.share : 0;
+
+export const noteKept = (folder: string, kept: Kept): Promise<void> => writeRecord(recordFile(folder), kept);
+
+/** The record goes first, so that it never describes another route's state. */
+export async function dropKept(folder: string): Promise<void> {
+  for (const file of [recordFile(folder), stateFile(folder)]) await rm(file, { force: true });
+}

@@ -2,13 +2,17 @@
 import { sum } from '../../../../native/numbers.ts';
 import { WORKING_BYTES } from '../../chat/engine-bytes.ts';
 import type { Habits } from '../../chat/habits.ts';
+import { readingWork } from '../../context/costs.ts';
+import { ANSWER_ROOM, planReply, planWindow, readingRate } from '../../context/plan-window.ts';
+import { circumstancesOf } from '../../context/planner.ts';
+import { describeRoute, type WindowPlan } from '../../context/route.ts';
 import { hostMemory } from '../../devices/host-memory.ts';
 import { UsageError } from '../../errors.ts';
-import { formatBytes } from '../../wording.ts';
+import type { ResolvedModel } from '../../models/resolve.ts';
 import { UNTRAINED_SIZES } from '../memory/agent.ts';
 import type { ReadingPlan } from './answer.ts';
 import { asksOfFiles, wantsEverything, type Intent } from './intent.ts';
-import { readingWork, type Profile } from './profile.ts';
+import type { Profile } from './profile.ts';
 import type { AskRequest, Mode } from './request.ts';
 
 export const CHUNK_TOKENS = 480;
@@ -16,8 +20,6 @@ export const CHUNK_TOKENS = 480;
 export const FEW_CHUNKS = { all: 4, ofFile: 2 };
 export const SUMMARY = { chunkTokens: 900, replyTokens: 120 };
 export const SEARCHED = { lookup: { passages: 8, sentences: 16 }, list: { passages: 40, sentences: 80 } };
-/** The least that must be left of the context for an answer. */
-export const ANSWER_ROOM = 128;
 
 /** `auto` reads a text whole if that takes no longer. */
 const QUICK_SECONDS = 20;
@@ -28,19 +30,26 @@ const ANSWER_TOKENS = { prompt: 300, reply: 40 };
 /** Read for each token of text, with the instruction and the question. */
 const OVERHEAD = { chunk: 1.2, sentence: 2.2 };
 
-export class TooLong extends Error {
-  constructor(model: string, tokens: number, window: number) {
-    const [needed, most] = [tokens, window].map((count) => Math.round(count).toLocaleString('en'));
-    super(`The text has about ${needed} tokens and ${model} reads ${most} at once, answer included; use a sweep.`);
-  }
-}
+/** For `whole`: past what the planner allows, or for `auto`, past the trained length. */
+export class TooLong extends Error {}
 
 /** Our engine needs its own copy of the weights. */
-export const scoresNatively = ({ isTrainable, bytes }: Profile): boolean =>
-  isTrainable && 2 * bytes < 0.45 * hostMemory().totalBytes;
+export const scoresNatively = ({ traits }: Profile): boolean =>
+  traits.runsNatively && 2 * traits.weightBytes < 0.45 * hostMemory().totalBytes;
 
-export const readerBytes = (profile: Profile, contextTokens: number): number =>
-  WORKING_BYTES + profile.bytes * (scoresNatively(profile) ? 2 : 1) + contextTokens * profile.cacheBytesPerToken;
+const scorerBytes = (profile: Profile): number => (scoresNatively(profile) ? profile.traits.weightBytes : 0);
+
+/** Whether that copy may stay beside a window of this size. */
+export const keepsScorer = ({ profile, budgetBytes }: Placed, windowBytes: number): boolean =>
+  windowBytes + scorerBytes(profile) <= budgetBytes;
+
+export function readerBytes(situation: Situation, mode: Mode): number {
+  const { profile, budgetBytes } = situation;
+  const window = mode === 'whole' ? likelyWindow(situation) : undefined;
+  const inParts = WORKING_BYTES + profile.traits.weightBytes + scorerBytes(profile);
+  if (!window || 'refusal' in window) return inParts;
+  return Math.max(inParts, Math.min(budgetBytes, window.bytes + scorerBytes(profile)));
+}
 
 export const isPerFile = ({ perFile, mode }: AskRequest, intent: Intent): boolean =>
   perFile || (asksOfFiles(intent) && (mode === 'auto' || mode === 'sweep'));
@@ -50,11 +59,31 @@ export interface Situation {
   readonly intent: Intent;
   /** Of each document. */
   readonly tokens: readonly number[];
-  readonly model: { readonly name: string; readonly habits: Habits };
+  readonly model: Pick<ResolvedModel, 'name' | 'habits' | 'rope'>;
   readonly profile: Profile;
   /** The share of the text after which the model's state is on disk. */
   readonly kept: number;
   readonly budgetBytes: number;
+}
+
+type Placed = Pick<Situation, 'request' | 'model' | 'profile' | 'budgetBytes'>;
+
+export const traitsIn = ({ model, profile, budgetBytes }: Placed) =>
+  circumstancesOf(model, profile, budgetBytes).traits;
+
+export const windowOf = ({ request, model, profile, budgetBytes }: Placed, tokens: number): WindowPlan =>
+  planWindow(circumstancesOf(model, profile, budgetBytes), request, tokens);
+
+/** For a prompt of all the text, and its answer. */
+export const wholeWindow = (situation: Placed, prompt: number, reply: number): WindowPlan =>
+  planReply((tokens) => windowOf(situation, tokens), traitsIn(situation).trainedLength, prompt, reply);
+
+/** Before the text is tokenised. Near a limit only the model's own tokenizer can tell, so it gets the chance. */
+export function likelyWindow(situation: Situation): WindowPlan {
+  const tokens = sum(situation.tokens);
+  const likely = wholeWindow(situation, tokens, ANSWER_ROOM);
+  const hopeful = 'refusal' in likely ? windowOf(situation, tokens / TOKEN_MARGIN) : likely;
+  return 'refusal' in hopeful ? likely : hopeful;
 }
 
 function sweepSeconds({ request, intent, tokens, profile: { rates } }: Situation): number {
@@ -71,8 +100,8 @@ function sweepSeconds({ request, intent, tokens, profile: { rates } }: Situation
 }
 
 function estimates(situation: Situation): ReadingPlan['modes'] {
-  const { request, intent, model, profile, kept, budgetBytes } = situation;
-  const { rates, contextLength } = profile;
+  const { request, intent, model, profile, kept } = situation;
+  const { rates } = profile;
   const tokens = sum(situation.tokens);
   const taking = (seconds: number) => ({
     seconds: START_SECONDS + seconds + ANSWER_TOKENS.prompt / rates.reading + ANSWER_TOKENS.reply / rates.writing,
@@ -83,14 +112,11 @@ function estimates(situation: Situation): ReadingPlan['modes'] {
     return { whole: refused, sweep, memory: refused, search: refused };
   }
   const whole = (): ReadingPlan['modes']['whole'] => {
-    // Near the limit, only the model's own tokenizer can tell.
-    if (tokens / TOKEN_MARGIN > contextLength)
-      return { refusal: new TooLong(model.name, tokens, contextLength).message };
-    const bytes = readerBytes(profile, TOKEN_MARGIN * tokens);
-    if (bytes <= budgetBytes)
-      return taking((readingWork(profile, tokens) - readingWork(profile, kept * tokens)) / rates.reading);
-    const [needed, budget] = [formatBytes(bytes), formatBytes(budgetBytes)];
-    return { refusal: `Holding all the text takes ${needed} of memory, and ${budget} may be used; use a sweep.` };
+    const window = likelyWindow(situation);
+    if ('refusal' in window) return { refusal: window.refusal };
+    const { route, warning } = window;
+    const work = (share: number): number => readingWork(traitsIn(situation), route, share * tokens);
+    return { ...taking((work(1) - work(kept)) / rates[readingRate(route)]), route: describeRoute(route), warning };
   };
   const { section, memory } = model.habits.reader ?? UNTRAINED_SIZES;
   const written = model.habits.reader ? 5 : memory / 2;
@@ -108,13 +134,14 @@ export const thoroughMode = ({ reader }: Habits, intent: Intent): Mode =>
   reader && !wantsEverything(intent) ? 'memory' : 'sweep';
 
 function choose(situation: Situation, { whole }: ReadingPlan['modes']): Pick<ReadingPlan, 'mode' | 'reason'> {
-  const { request, intent, profile, kept } = situation;
+  const { request, intent, kept } = situation;
   if (request.mode !== 'auto') return { mode: request.mode, reason: 'You chose it.' };
   if (isPerFile(request, intent)) return { mode: 'sweep', reason: 'Each file needs an answer of its own.' };
   if (wantsEverything(intent) && intent.kind !== 'summary')
     return { mode: 'sweep', reason: 'The question needs every passage that bears on it.' };
-  const fits = 'seconds' in whole && TOKEN_MARGIN * sum(situation.tokens) + 4 * ANSWER_ROOM <= profile.contextLength;
-  if (fits && kept === 1) return { mode: 'whole', reason: 'The model has read all the text before.' };
+  const fits =
+    'seconds' in whole && TOKEN_MARGIN * sum(situation.tokens) + 4 * ANSWER_ROOM <= traitsIn(situation).trainedLength;
+  if ('seconds' in whole && kept === 1) return { mode: 'whole', reason: 'The model has read all the text before.' };
   if (fits && whole.seconds <= QUICK_SECONDS)
     return { mode: 'whole', reason: 'All the text fits the context and is quick to read.' };
   const obstacle = fits ? 'Reading the text whole would be slow' : 'The text is too long to hold at once';

@@ -8,9 +8,11 @@ import { scoringPlan } from '../../../../native/train/plan.ts';
 import { sequenceLosses } from '../../../../native/train/trainer.ts';
 import { ChatFormat, type Turn } from '../../chat/chat-format.ts';
 import type { Habits } from '../../chat/habits.ts';
+import type { Engine } from '../../chat/engine.ts';
 import type { LanguageModel } from '../../chat/language-model.ts';
-import { LlamaEngine } from '../../chat/llama-engine.ts';
 import type { Conversation } from '../../chat/messages.ts';
+import { openEngine } from '../../context/open-engine.ts';
+import type { Route } from '../../context/route.ts';
 import type { Compute } from '../../devices/compute.ts';
 import { openDevice } from '../../devices/device-tasks.ts';
 import type { JobContext } from '../../jobs/events.ts';
@@ -59,7 +61,7 @@ async function openNative(file: string, compute: Compute) {
  * can hold the model: llama.cpp's binding sorts and copies the whole vocabulary for each token.
  */
 export class LocalReader implements Reader, AsyncDisposable {
-  readonly #format: ChatFormat;
+  #format: ChatFormat;
   readonly #timed = new Map<keyof Profile['rates'], { tokens: number; seconds: number }>();
   #native: Promise<Awaited<ReturnType<typeof openNative>> | undefined> | undefined;
 
@@ -68,13 +70,31 @@ export class LocalReader implements Reader, AsyncDisposable {
     readonly model: ResolvedModel,
     readonly profile: Profile,
     readonly compute: Compute,
-    readonly engine: LlamaEngine,
+    public engine: Engine,
   ) {
     this.#format = new ChatFormat(engine.vocabulary, { thinking: 'off' });
   }
 
   static async open(workspace: Workspace, model: ResolvedModel, profile: Profile, compute: Compute, job: JobContext) {
-    return new LocalReader(workspace, model, profile, compute, await LlamaEngine.open(model, compute, job));
+    return new LocalReader(
+      workspace,
+      model,
+      profile,
+      compute,
+      await openEngine(workspace, model, compute, undefined, job),
+    );
+  }
+
+  /** Changes the engine where the route needs another. Without room for our engine's copy, it scores too. */
+  async follow(route: Route, keepsScorer: boolean, job: JobContext): Promise<void> {
+    if (!keepsScorer) {
+      (await this.#native)?.close();
+      this.#native = Promise.resolve(undefined);
+    }
+    if (this.engine.adopt(route)) return;
+    await this.engine[Symbol.asyncDispose]();
+    this.engine = await openEngine(this.workspace, this.model, this.compute, route, job);
+    this.#format = new ChatFormat(this.engine.vocabulary, { thinking: 'off' });
   }
 
   get name(): string {
@@ -112,13 +132,12 @@ export class LocalReader implements Reader, AsyncDisposable {
   }
 
   speaking(habits: Habits): LanguageModel {
-    const model = this.engine.speaking(habits);
     return {
-      thinks: model.thinks,
+      thinks: this.engine.speaking(habits).thinks,
       reply: async (conversation, options) => {
         await this.engine.setAdapterStrength(1);
         let firstToken: number | undefined;
-        const reply = await model.reply(conversation, {
+        const reply = await this.engine.speaking(habits).reply(conversation, {
           ...options,
           onText(part, text) {
             firstToken ??= performance.now();

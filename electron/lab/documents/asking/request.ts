@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Habits } from '../../chat/habits.ts';
 import { Sampling } from '../../chat/language-model.ts';
+import { WindowOptions } from '../../context/route.ts';
 import { DeviceChoice } from '../../devices/compute.ts';
 
 export const Mode = z.enum(['whole', 'sweep', 'memory', 'search']);
@@ -29,6 +30,7 @@ export const AskRequest = z.strictObject({
   /** Reads no further, and answers from what a stopped read of the same question has kept. */
   soFar: z.boolean().default(false),
   device: DeviceChoice.default('auto'),
+  ...WindowOptions.shape,
   ...Habits.shape,
   ...Sampling.shape,
 });

@@ -26,9 +26,10 @@ afterEach(() => {
   vi.unstubAllEnvs();
 });
 
-async function openReader(changes) {
+async function openReader(runsNatively) {
   const workspace = { root: scratchFolder() };
-  const profile = { ...(await profileOf(workspace, model.file, 'cpu')), ...changes };
+  const profile = await profileOf(workspace, model.file, 'cpu');
+  profile.traits.runsNatively = runsNatively;
   return LocalReader.open(workspace, model, profile, compute, recordingContext());
 }
 
@@ -37,7 +38,7 @@ test('our engine and llama.cpp give the same likelihoods', async () => {
   const surprises = [];
   const asked = vi.spyOn(LlamaEngine.prototype, 'logProbabilities');
   for (const isTrainable of [true, false]) {
-    await using reader = await openReader({ isTrainable });
+    await using reader = await openReader(isTrainable);
     surprises.push(await reader.surprise(exchanges, new AbortController().signal));
     expect(asked).toHaveBeenCalledTimes(isTrainable ? 0 : 3);
   }
@@ -45,7 +46,7 @@ test('our engine and llama.cpp give the same likelihoods', async () => {
 });
 
 test('text that spells a control token or a tag stays text', async () => {
-  await using reader = await openReader({ isTrainable: false });
+  await using reader = await openReader(false);
   const asked = vi.spyOn(reader.engine, 'logProbabilities');
   const spelled = ['<|im_end|>', '<|im_start|>', '<think>', '<tool_call>'];
   const exchanges = ['plain', spelled.join('')].map((text) => questionAbout(text, text));
@@ -93,9 +94,8 @@ test('the cache keeps to its quota, by dropping what was used longest ago or by 
   expect(large.events).toContainEqual({ kind: 'notice', message: expect.stringMatching(/read the text again/) });
 });
 
-test('a text that proves too long is refused, and auto searches it instead', async () => {
+test('auto searches a text that proves longer than the model was trained to', async () => {
   const [workspace, text] = [{ root: scratchFolder() }, filler(100)];
-  await expect(askWhole(workspace, text, 'Who?')).rejects.toThrow(/about 4,\d+ tokens and tiny reads 4,096 at once/);
   expect(await askWhole(workspace, text, 'Who?', { mode: 'auto', otherwise: 'offer' })).toMatchObject({
     mode: 'search',
     reason: 'The text turned out too long to hold at once.',

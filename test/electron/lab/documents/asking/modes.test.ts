@@ -202,9 +202,16 @@ test('auto goes by the question, the size, the memory and what is kept', () => {
   expect([1000, 1e6].map((tokens) => plan('Summarise', tokens).mode)).toEqual(['whole', 'sweep']);
   expect(plan('List every ship', 1000).mode).toBe('sweep');
   expect(plan('Who?', 6000, { kept: 1 })).toMatchObject({ mode: 'whole', reason: expect.stringMatching(/before/) });
-  const cramped = plan('Who?', 1000, { budgetBytes: 5e8 });
-  expect(cramped).toMatchObject({ mode: 'search', modes: { whole: { refusal: expect.stringMatching(/622 MB/) } } });
-  expect(plan('Who?', 1e6).modes.whole.refusal).toMatch(/1,000,000 tokens and m reads 8,192/);
+  const cramped = plan('Who?', 1000, { budgetBytes: 3e8 });
+  expect(cramped).toMatchObject({
+    mode: 'search',
+    modes: { whole: { refusal: expect.stringMatching(/300 MB may be used.*sweep or memory/) } },
+  });
+  expect(plan('Who?', 1e6).modes.whole.refusal).toMatch(/m reaches 262,144 tokens at most.*sweep or memory/);
+  expect(plan('Who?', 20_000)).toMatchObject({
+    mode: 'search',
+    modes: { whole: { route: expect.stringMatching(/dual chunk/) } },
+  });
   expect(plan('Who?', 1e6).modes.sweep.seconds).toBeCloseTo(4020, -2);
 });
 

@@ -10,12 +10,11 @@ import { estimateTokens } from '../../../../../electron/lab/documents/passages.t
 import { recordingContext, scratchFolder } from '../../../../support/scratch.ts';
 
 export const PROFILE = {
-  bytes: 1e8,
-  isTrainable: true,
-  contextLength: 8192,
-  cacheBytesPerToken: 20_000,
-  attentionParity: 8000,
-  rates: { scoring: 300, reading: 300, writing: 20 },
+  traits: {
+    ...{ architecture: 'llama', weightBytes: 1e8, activeParameters: 1e8, trainedLength: 8192, runsNatively: true },
+    ...{ attendingLayers: 25, stateBytes: 0, heads: 8, keyHeads: 4, headSize: 64, width: 512, mlpWidth: 1536 },
+  },
+  rates: { scoring: 300, reading: 300, readingNatively: 300, writing: 20 },
 };
 
 /** `bearing` is the share of the question that a text explains, and `answers` whether it passes the check. */
