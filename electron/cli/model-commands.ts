@@ -37,12 +37,19 @@ function modelTable(models: readonly Listed[]): string {
   return table([HEADINGS, ...rows.map((row) => row.map(printable))]);
 }
 
-function catalogueTable({ models, embedding, recommended }: Library['catalogue']): string {
+function catalogueTable({ models, reading, embedding, recommended }: Library['catalogue']): string {
   const rows = models.map(({ name, downloadBytes, macGigabytes, fit, role, installedAs }) => [
     name,
     installedAs ? 'installed' : formatBytes(downloadBytes),
     `${macGigabytes} GB`,
     name === recommended ? `${FITS[fit]}; recommended` : FITS[fit],
+    role,
+  ]);
+  const forReading = reading.map(({ name, downloadBytes, reachesTokens, role, installedAs }) => [
+    name,
+    installedAs ? 'installed' : formatBytes(downloadBytes),
+    '',
+    reachesTokens ? `reads ${reachesTokens.toLocaleString('en')} tokens` : FITS['too-large'],
     role,
   ]);
   const forSearch = embedding.map(({ name, downloadBytes, role, installedAs }) => [
@@ -52,7 +59,7 @@ function catalogueTable({ models, embedding, recommended }: Library['catalogue']
     'embeds for search',
     role,
   ]);
-  return table([['NAME', 'DOWNLOAD', 'MAC', 'ON THIS MACHINE', 'ROLE'], ...rows, ...forSearch]);
+  return table([['NAME', 'DOWNLOAD', 'MAC', 'ON THIS MACHINE', 'ROLE'], ...rows, ...forReading, ...forSearch]);
 }
 
 function describeLibrary({ models, found, catalogue, disk }: Omit<Library, 'embeddingModels'>): string {

@@ -20,7 +20,9 @@
   let doomed = $state<Pick<Stored, 'name' | 'inPlace' | 'bytes'>>();
   let exported = $state<string>();
   const otherDownloads = $derived(
-    [...lab.downloads.keys()].filter((key) => !catalogue.models.some(({ name }) => name === key)),
+    [...lab.downloads.keys()].filter(
+      (key) => ![...catalogue.models, ...catalogue.reading].some(({ name }) => name === key),
+    ),
   );
   const isEmpty = $derived(
     models.length + embeddingModels.length + otherDownloads.length + disk.unfinished.length === 0,
@@ -43,6 +45,17 @@
   const remove = (name: string) => () => api.models.remove({ name });
   $effect(() => void lab.refresh());
 </script>
+
+{#snippet get(name: string, title: string, installedAs?: string)}
+  <button
+    class="get"
+    aria-label="{installedAs ? 'Downloaded' : 'Download'} {title}"
+    disabled={installedAs !== undefined || lab.downloads.get(name)?.running}
+    onclick={() => lab.download(name)}
+  >
+    {installedAs ? 'Downloaded' : 'Download'}
+  </button>
+{/snippet}
 
 <div class="page">
   <Heading
@@ -110,14 +123,20 @@
         >
           {#if name === catalogue.recommended}<span class="badge accent">Recommended</span>{/if}
           <FitBadge {fit} />
-          <button
-            class="get"
-            aria-label="{installedAs ? 'Downloaded' : 'Download'} {title}"
-            disabled={installedAs !== undefined || lab.downloads.get(name)?.running}
-            onclick={() => lab.download(name)}
-          >
-            {installedAs ? 'Downloaded' : 'Download'}
-          </button>
+          {@render get(name, title, installedAs)}
+        </ModelRow>
+      {/each}
+    </ul>
+  </section>
+
+  <section class="stack" aria-labelledby="reading">
+    <h2 id="reading">For long texts</h2>
+    <ul class="list">
+      {#each catalogue.reading as { name, title, role, downloadBytes, reachesTokens, installedAs } (name)}
+        <ModelRow {title} facts={[role, bytes(downloadBytes)]} download={name}>
+          {#if reachesTokens}<span class="badge">Holds {counted(reachesTokens, 'token')} here</span>
+          {:else}<FitBadge fit="too-large" />{/if}
+          {@render get(name, title, installedAs)}
         </ModelRow>
       {/each}
     </ul>

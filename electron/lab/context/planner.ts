@@ -5,7 +5,7 @@ import { memoryUse } from '../jobs/memory-budget.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { planWindow, type Circumstances } from './plan-window.ts';
-import type { WindowOptions, WindowPlan } from './route.ts';
+import { STANDARD_LENGTHS, type WindowOptions, type WindowPlan } from './route.ts';
 import { retuned } from './traits.ts';
 
 export interface WindowPlanner {
@@ -35,9 +35,8 @@ export const windowPlanner = async (
   options: WindowOptions & { readonly device: DeviceChoice },
 ): Promise<WindowPlanner> => plannerFor(await circumstancesHere(workspace, model, options.device), options);
 
-/** Doublings from 8,192 to 1,048,576, as far as the first that does not fit. */
+/** As far as the first that does not fit. */
 export function standardLengths(planner: WindowPlanner): number[] {
-  const lengths = Array.from({ length: 8 }, (_, doublings) => 8192 * 2 ** doublings);
-  const refused = lengths.findIndex((length) => 'refusal' in planner.plan(length));
-  return refused < 0 ? lengths : lengths.slice(0, refused + 1);
+  const refused = STANDARD_LENGTHS.findIndex((length) => 'refusal' in planner.plan(length));
+  return STANDARD_LENGTHS.slice(0, refused < 0 ? undefined : refused + 1);
 }

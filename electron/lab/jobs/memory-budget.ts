@@ -12,8 +12,6 @@ import { writeAtomically } from '../workspace/files.ts';
 import { acquireLock, claimName, liveClaims } from '../workspace/lock.ts';
 import type { JobContext } from './events.ts';
 
-/** About what macOS lets the GPU have. */
-const SHARE_OF_MEMORY = 0.75;
 const POLL_INTERVAL = 250;
 
 const Claim = z.object({ label: z.string(), bytes: z.number(), waiting: z.boolean() });
@@ -31,9 +29,13 @@ export interface MemoryUse {
 
 const claimsFolder = (): string => path.join(tmpdir(), `whetstone-memory-${process.getuid?.() ?? userInfo().username}`);
 
+/** On a Mac it is Metal's `recommendedMaxWorkingSetSize`; recent versions of macOS allow a little more. */
+export const usableBytes = (totalBytes: number, isMac: boolean): number =>
+  totalBytes * (isMac && totalBytes <= 2 ** 35 ? 2 / 3 : 3 / 4);
+
 function budgetBytes(): number {
   const given = Number(process.env.WHETSTONE_MEMORY_GB);
-  return given > 0 ? given * 1e9 : SHARE_OF_MEMORY * hostMemory().totalBytes;
+  return given > 0 ? given * 1e9 : usableBytes(hostMemory().totalBytes, process.platform === 'darwin');
 }
 
 async function readClaims(): Promise<(Claim & { pid: number })[]> {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
+import { Traits } from '../context/traits.ts';
 import { installedFile } from '../installation.ts';
 import { Dimensions } from './layout.ts';
 
@@ -26,12 +27,25 @@ const EmbeddingEntry = Entry.pick({ name: true, title: true, role: true }).exten
 });
 export type EmbeddingEntry = z.infer<typeof EmbeddingEntry>;
 
+/** For long texts. The traits are only for the list: once a model is here, its file is read. */
+const ReadingEntry = EmbeddingEntry.omit({ downloadBytes: true }).extend({ quant: z.string(), traits: Traits });
+export type ReadingEntry = z.infer<typeof ReadingEntry>;
+
 export const CATALOGUE = z
-  .object({ default: z.string(), fallback: z.string(), models: z.array(Entry), embedding: z.array(EmbeddingEntry) })
+  .object({
+    default: z.string(),
+    fallback: z.string(),
+    models: z.array(Entry),
+    reading: z.array(ReadingEntry),
+    embedding: z.array(EmbeddingEntry),
+  })
   .parse(JSON.parse(readFileSync(installedFile('resources', 'catalogue.json'), 'utf8')));
 
 export const catalogueEntry = (name: string): CatalogueEntry | undefined =>
   CATALOGUE.models.find((entry) => entry.name === name.toLowerCase());
+
+export const readingEntry = (name: string): ReadingEntry | undefined =>
+  CATALOGUE.reading.find((entry) => entry.name === name.toLowerCase());
 
 /** By its name or its repository. */
 export const embeddingEntry = (text: string): EmbeddingEntry | undefined =>

@@ -14,7 +14,7 @@ import { inspectModel } from './inspect.ts';
 import { importModel } from './install.ts';
 import { countBytes } from './layout.ts';
 import { fitOf, thisMachine, type Fit, type Machine } from './machine-fit.ts';
-import { offersFor, type Offer } from './offers.ts';
+import { offersFor, readingOffers, type Offer, type ReadingOffer } from './offers.ts';
 import { isFrom } from './pull.ts';
 import { DEFAULT_QUANTISATION } from './quantisations.ts';
 import { bytesUnder, stagedDownloads, type UnfinishedDownload } from './staging.ts';
@@ -49,6 +49,7 @@ export interface Library {
     /** The Qwen for a first fine-tune on this machine. */
     readonly recommended: string;
     readonly models: (Offer & { readonly installedAs?: string })[];
+    readonly reading: (ReadingOffer & { readonly installedAs?: string })[];
     readonly embedding: (EmbeddingEntry & { readonly installedAs?: string })[];
   };
   readonly memoryBytes: number;
@@ -88,6 +89,7 @@ function describeCatalogue(models: readonly StoredModel[], machine: Machine): Li
     ...CATALOGUE,
     recommended,
     models: offers.map((offer) => ({ ...offer, installedAs: installedAs(offer.weights) })),
+    reading: readingOffers(machine).map((offer) => ({ ...offer, installedAs: installedAs(offer.repository) })),
     embedding: CATALOGUE.embedding.map((entry) => ({ ...entry, installedAs: installedAs(entry.repository) })),
   };
 }

@@ -4,6 +4,7 @@ import { totalmem } from 'node:os';
 import path from 'node:path';
 import { allLinearTargets } from '../../../native/model/adapter.ts';
 import type { Workload } from '../../../native/train/plan.ts';
+import { usableBytes } from '../jobs/memory-budget.ts';
 import { fitRun, type Room } from '../training/fit.ts';
 import { DEFAULT_RANK } from '../training/defaults.ts';
 import { configOf, countBytes, type Layout } from './layout.ts';
@@ -43,12 +44,10 @@ export function thisMachine(): Machine {
 }
 
 function roomOn({ memoryBytes, gpu }: Machine, share = 1): Room {
-  // Metal's `recommendedMaxWorkingSetSize`; recent versions of macOS allow a little more.
-  const forMetal = memoryBytes * (memoryBytes > 32 * GIB ? 3 / 4 : 2 / 3);
   return {
     residentBytes: WORKER_BYTES,
     freeHostBytes: share * (Math.max(memoryBytes - RESERVED_BYTES, memoryBytes / 2) - WORKER_BYTES),
-    freeDeviceBytes: gpu === 'apple' ? share * forMetal : Infinity,
+    freeDeviceBytes: gpu === 'apple' ? share * usableBytes(memoryBytes, true) : Infinity,
     deviceSharesHostMemory: true,
   };
 }

@@ -1,5 +1,8 @@
 // The catalogue, as it looks from one machine.
-import { CATALOGUE, type CatalogueEntry } from './catalogue.ts';
+import { planWindow } from '../context/plan-window.ts';
+import { STANDARD_LENGTHS, type FittingWindow } from '../context/route.ts';
+import { usableBytes } from '../jobs/memory-budget.ts';
+import { CATALOGUE, type CatalogueEntry, type ReadingEntry } from './catalogue.ts';
 import { countBytes, countParameters, plannedLayout, type Layout } from './layout.ts';
 import { fitOf, macGigabytesFor, trainsWithEase, type Fit, type Machine } from './machine-fit.ts';
 import { DEFAULT_QUANTISATION } from './quantisations.ts';
@@ -35,6 +38,26 @@ function offer(entry: CatalogueEntry, machine: Machine): Offer {
     fit: fitOf({ bytes: countBytes(layout.tensors), layout }, machine),
   };
 }
+
+export type ReadingOffer = Omit<ReadingEntry, 'traits'> & {
+  readonly downloadBytes: number;
+  /** The longest of the standard lengths that fits this machine, or 0. */
+  readonly reachesTokens: number;
+};
+
+export function longestWindow({ name, traits }: ReadingEntry, machine: Machine): FittingWindow | undefined {
+  const budgetBytes = usableBytes(machine.memoryBytes, machine.gpu === 'apple');
+  const rates = { reading: Infinity, readingNatively: Infinity };
+  const circumstances = { name, traits, rates, budgetBytes, onGpu: machine.gpu !== 'none' };
+  return STANDARD_LENGTHS.map((length) => planWindow(circumstances, {}, length)).findLast((plan) => 'route' in plan);
+}
+
+export const readingOffers = (machine: Machine): ReadingOffer[] =>
+  CATALOGUE.reading.map(({ traits, ...entry }) => ({
+    ...entry,
+    downloadBytes: traits.weightBytes,
+    reachesTokens: longestWindow({ ...entry, traits }, machine)?.tokens ?? 0,
+  }));
 
 export function offersFor(machine: Machine): { recommended: string; models: Offer[] } {
   const models = CATALOGUE.models.map((entry) => offer(entry, machine));

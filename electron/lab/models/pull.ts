@@ -7,7 +7,7 @@ import { UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { listed } from '../wording.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { CATALOGUE, catalogueEntry, embeddingEntry } from './catalogue.ts';
+import { CATALOGUE, catalogueEntry, embeddingEntry, readingEntry } from './catalogue.ts';
 import { POOLING_FILE } from './convert/bert.ts';
 import { expectConvertible } from './convert/hf-config.ts';
 import { download, localName } from './download.ts';
@@ -110,10 +110,14 @@ async function takeFromHub(workspace: Workspace, order: Order, context: JobConte
 }
 
 /** Reads `NAME` or `NAME:QUANT`, where the name is the catalogue's or a Hub repository's. */
-export function parseHubName(text: string): { repositories: string[]; quant?: string } | undefined {
+export function parseHubName(
+  text: string,
+): { repositories: string[]; quant?: string; usualQuant?: string } | undefined {
   const [, name = '', quant] = /^([^:]+)(?::(\w+))?$/.exec(withoutHubAddress(text)) ?? [];
   const entry = catalogueEntry(name);
   if (entry) return { repositories: entry.gguf ? [entry.gguf, entry.weights] : [entry.weights], quant };
+  const reading = readingEntry(name);
+  if (reading) return { repositories: [reading.repository], quant, usualQuant: reading.quant };
   const repository = embeddingEntry(name)?.repository ?? name;
   return isRepositoryName(repository) ? { repositories: [repository], quant } : undefined;
 }
@@ -124,11 +128,11 @@ export const withoutHubAddress = (text: string): string => text.replace(/^https:
 export async function pullModel(workspace: Workspace, text: string, wanted: string | undefined, context: JobContext) {
   const parsed = parseHubName(text);
   if (!parsed) {
-    const names = [...CATALOGUE.models, ...CATALOGUE.embedding].map(({ name }) => name);
-    throw new UsageError(`"${text}" is not a model to download; give owner/repository or one of ${listed(names, 20)}.`);
+    const names = [...CATALOGUE.models, ...CATALOGUE.reading, ...CATALOGUE.embedding].map(({ name }) => name);
+    throw new UsageError(`"${text}" is not a model to download; give owner/repository or one of ${listed(names, 30)}.`);
   }
   const { repositories } = parsed;
-  const quant = (parsed.quant ?? wanted ?? DEFAULT_QUANTISATION).toLowerCase();
+  const quant = (parsed.quant ?? wanted ?? parsed.usualQuant ?? DEFAULT_QUANTISATION).toLowerCase();
   const installation: Installation = {
     name: `${path.posix.basename(at(repositories, 0)).replace(/-gguf$/i, '')}-${quant}`,
     matches: (model) => model.quant === quant && isFrom(repositories, model.source),
