@@ -5,6 +5,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { python, realFolder, realGguf } from '../reference/peers.js';
 import { BIN, ROOT, whetstoneIn } from '../support/command.js';
+import { longContextBenchmarks } from './long-context.js';
 import { gigabytes, measure } from './measure.js';
 import { mergingBenchmarks } from './merging.js';
 import { readerBenchmarks } from './reader.js';
@@ -135,6 +136,7 @@ const BENCHMARKS = {
   ...reinforcementBenchmarks({ whetstone, model, dataFile, words, shortRows, judge: options.judge }),
   ...mergingBenchmarks({ whetstone, scratch }),
   ...readerBenchmarks({ whetstone, model, scratch }),
+  ...longContextBenchmarks({ whetstone, model, scratch }),
   ...readingBenchmarks({ whetstone, model, scratch, readers: options.readers?.split(',') }),
 };
 
