@@ -54,7 +54,7 @@ const PHRASE_WORDS = 4;
 const LONGEST_ASKED_ABOUT = 40;
 
 /** From a random place on, through one text after another and round again. */
-function* sentencesFrom(texts: readonly string[], random: Random): Generator<Sentence, never> {
+export function* sentencesFrom(texts: readonly string[], random: Random): Generator<Sentence, never> {
   let index = pickByWeight(
     texts.map(({ length }) => length),
     random,
