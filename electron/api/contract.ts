@@ -4,6 +4,12 @@ import { z } from 'zod';
 import { ChatRequest } from '../lab/chat/chat-service.ts';
 import { SavedConversation } from '../lab/chat/conversations.ts';
 import type { Reply } from '../lab/chat/language-model.ts';
+import type { TestEstimate } from '../lab/context-test/prepare.ts';
+import type { Trial } from '../lab/context-test/record.ts';
+import type { TestReport, TestSummary } from '../lab/context-test/report.ts';
+import { OneTest, RepliesRequest, TestRequest, WindowsRequest } from '../lab/context-test/request.ts';
+import type { RunningTest } from '../lab/context-test/test-service.ts';
+import type { WindowTable } from '../lab/context-test/windows.ts';
 import { CheckRequest, type DataReport } from '../lab/datasets/check.ts';
 import { PreviewRequest, type DataPreview } from '../lab/datasets/preview.ts';
 import { DeviceChoice, type Diagnosis } from '../lab/devices/compute.ts';
@@ -55,6 +61,10 @@ export type {
   RunResult,
   SavedConversation,
 };
+export type { RunningTest, TestEstimate, TestReport, TestSummary, Trial, WindowTable };
+export type { Selection } from '../lab/context-test/grid.ts';
+export type { Cell } from '../lab/context-test/scores.ts';
+export type { WindowOptions } from '../lab/context/route.ts';
 export type { ColumnOptions } from '../lab/datasets/example.ts';
 export type { Answer, Citation, FileRow, ReadingPlan, Strip } from '../lab/documents/asking/answer.ts';
 export type { Mode } from '../lab/documents/asking/request.ts';
@@ -167,6 +177,18 @@ export const contract = {
     stop: oc.input(OneThread),
     reading: oc.output(type<OpenQuestion[]>()),
     interrupted: oc.output(type<OpenQuestion[]>()),
+  },
+  context: {
+    plan: oc.input(WindowsRequest).output(job<WindowTable>()),
+    estimate: oc.input(TestRequest).output(job<TestEstimate>()),
+    test: oc.input(TestRequest).output(job<TestReport>()),
+    resume: oc.input(OneTest).output(job<TestReport>()),
+    stop: oc.input(OneTest).output(type<{ wasRunning: boolean }>()),
+    delete: oc.input(OneTest),
+    running: oc.output(type<RunningTest[]>()),
+    list: oc.output(type<{ tests: TestSummary[] }>()),
+    show: oc.input(OneTest).output(type<TestReport>()),
+    replies: oc.input(RepliesRequest).output(type<Trial[]>()),
   },
   evaluate: oc.input(EvalRequest).output(job<Evaluation>()),
   compare: oc.input(CompareRequest).output(job<Comparison>()),

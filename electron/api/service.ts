@@ -1,6 +1,10 @@
 import { createRouterClient, implement } from '@orpc/server';
 import { ChatService } from '../lab/chat/chat-service.ts';
 import { conversationsIn } from '../lab/chat/conversations.ts';
+import { estimateOf, prepareTest } from '../lab/context-test/prepare.ts';
+import { listTests, repliesOf, showTest } from '../lab/context-test/report.ts';
+import { ContextTestService, type TestListener } from '../lab/context-test/test-service.ts';
+import { planWindows } from '../lab/context-test/windows.ts';
 import { checkData } from '../lab/datasets/check.ts';
 import { previewData } from '../lab/datasets/preview.ts';
 import { diagnose } from '../lab/devices/compute.ts';
@@ -43,14 +47,22 @@ import { contract, type Api } from './contract.ts';
 import { toApiError } from './failures.ts';
 import { streamJob } from './stream-job.ts';
 
-/** How many runs and reads are under way, and the one that has just ended. */
+/** How many runs, reads and tests are under way, and the one that has just ended. */
 export interface Activity {
   readonly active: number;
   readonly run?: Parameters<ActivityListener>[0]['ended'];
   readonly read?: Parameters<ReadListener>[0]['ended'];
+  readonly test?: Parameters<TestListener>[0]['ended'];
 }
 
-function createRouter(workspace: Workspace, training: TrainingService, chat: ChatService, threads: ThreadService) {
+interface Services {
+  readonly training: TrainingService;
+  readonly chat: ChatService;
+  readonly threads: ThreadService;
+  readonly tests: ContextTestService;
+}
+
+function createRouter(workspace: Workspace, { training, chat, threads, tests }: Services) {
   const api = implement(contract).use(async ({ next }) => {
     try {
       return await next();
@@ -179,6 +191,20 @@ function createRouter(workspace: Workspace, training: TrainingService, chat: Cha
       reading: api.threads.reading.handler(() => threads.reading()),
       interrupted: api.threads.interrupted.handler(() => threads.interrupted()),
     },
+    context: {
+      plan: api.context.plan.handler(({ input, signal }) => streamJob(signal, (job) => planWindows(workspace, input, job))),
+      estimate: api.context.estimate.handler(({ input, signal }) =>
+        streamJob(signal, async (job) => estimateOf(await prepareTest(workspace, input, job))),
+      ),
+      test: api.context.test.handler(({ input, signal }) => streamJob(signal, (job) => tests.start(input, job))),
+      resume: api.context.resume.handler(({ input, signal }) => streamJob(signal, (job) => tests.resume(input.test, job))),
+      stop: api.context.stop.handler(({ input }) => tests.stop(input.test)),
+      delete: api.context.delete.handler(({ input, signal }) => tests.remove(input.test, signal)),
+      running: api.context.running.handler(() => tests.running()),
+      list: api.context.list.handler(async () => ({ tests: await listTests(workspace) })),
+      show: api.context.show.handler(({ input }) => showTest(workspace, input.test)),
+      replies: api.context.replies.handler(({ input: { test, ...selection } }) => repliesOf(workspace, test, selection)),
+    },
     evaluate: api.evaluate.handler(({ input, signal }) => streamJob(signal, (job) => evaluate(workspace, input, job))),
     compare: api.compare.handler(({ input, signal }) =>
       streamJob(signal, (job) => compareModels(workspace, input, job)),
@@ -197,7 +223,7 @@ export interface Service {
   readonly router: ReturnType<typeof createRouter>;
   /** Calls the router in this process. */
   readonly api: Api;
-  /** Saves and stops this service's runs and reads, and ends its workers. After `quitting`, the window offers to resume them. */
+  /** Saves and stops this service's runs, reads and tests, and ends its workers. After `quitting`, the window offers to resume them. */
   close(options?: { quitting: boolean }): Promise<void>;
 }
 
@@ -205,22 +231,25 @@ export function createService({
   workspace = defaultWorkspace(),
   onActivity,
 }: { workspace?: Workspace; onActivity?: (activity: Activity) => void } = {}): Service {
-  const counts = { runs: 0, reads: 0 };
-  const training = new TrainingService(workspace, ({ active, ended }) =>
-    onActivity?.({ active: (counts.runs = active) + counts.reads, run: ended }),
-  );
+  const counts = { runs: 0, reads: 0, tests: 0 };
+  const tell = (changed: Partial<typeof counts>, ended: Omit<Activity, 'active'>): void => {
+    const { runs, reads, tests } = Object.assign(counts, changed);
+    onActivity?.({ active: runs + reads + tests, ...ended });
+  };
+  const training = new TrainingService(workspace, ({ active, ended }) => tell({ runs: active }, { run: ended }));
   const threads = new ThreadService(
     workspace,
     (request, job) => ask(workspace, request, job),
-    ({ active, ended }) => onActivity?.({ active: (counts.reads = active) + counts.runs, read: ended }),
+    ({ active, ended }) => tell({ reads: active }, { read: ended }),
   );
+  const tests = new ContextTestService(workspace, ({ active, ended }) => tell({ tests: active }, { test: ended }));
   const chat = new ChatService(workspace);
-  const router = createRouter(workspace, training, chat, threads);
+  const router = createRouter(workspace, { training, chat, threads, tests });
   return {
     router,
     api: createRouterClient(router),
     async close(options) {
-      await Promise.all([training.stopAll(options), chat.close(), threads.close()]);
+      await Promise.all([training.stopAll(options), chat.close(), threads.close(), tests.close()]);
     },
   };
 }

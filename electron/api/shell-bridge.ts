@@ -1,4 +1,4 @@
-export type Screen = 'wizard' | 'runs' | 'models' | 'chat' | 'evaluate' | 'merge' | 'documents';
+export type Screen = 'wizard' | 'runs' | 'models' | 'chat' | 'evaluate' | 'merge' | 'documents' | 'context';
 
 export type FileKind = 'data' | 'model' | 'folder' | 'merge' | 'documents' | 'document-folders';
 
@@ -7,6 +7,7 @@ export type MenuCommand =
   | { readonly kind: 'new' }
   | { readonly kind: 'go'; readonly screen: Screen; readonly run?: string }
   | { readonly kind: 'thread'; readonly library: string; readonly thread: string }
+  | { readonly kind: 'test'; readonly test: string }
   | { readonly kind: 'open'; readonly paths: readonly string[]; readonly as?: FileKind };
 
 /** What the desktop shell adds to the page as `window.whetstoneShell`. A browser has none. */

@@ -5,6 +5,7 @@ import { UsageError, VERSION } from '../api/helpers.ts';
 import { createService } from '../api/service.ts';
 import { askCommand } from './ask-command.ts';
 import { chatCommand } from './chat-command.ts';
+import { contextCommands } from './context-commands.ts';
 import { dataCommands } from './data-commands.ts';
 import { demoCommand } from './demo-command.ts';
 import { docsCommands } from './docs-commands.ts';
@@ -36,6 +37,7 @@ function createProgram(session: Session): Command {
     docsCommands,
     evalCommand,
     plantCommand,
+    contextCommands,
     modelCommands,
     mergeCommand,
     exportCommand,

@@ -10,8 +10,8 @@ function notify(title: string, body: string, command: MenuCommand): void {
   new Notification({ title, body }).on('click', () => tellPage(command)).show();
 }
 
-/** Keeps the machine awake while a run trains or a question is read, and tells a user who is elsewhere when it ends. */
-export function reflectActivity({ active, run, read }: FromService): void {
+/** Keeps the machine awake during a run, a read or a test, and tells a user who is elsewhere when it ends. */
+export function reflectActivity({ active, run, read, test }: FromService): void {
   if (active > 0) blocker ??= powerSaveBlocker.start('prevent-app-suspension');
   else if (blocker !== undefined) {
     powerSaveBlocker.stop(blocker);
@@ -24,5 +24,9 @@ export function reflectActivity({ active, run, read }: FromService): void {
   if (read && read.state !== 'stopped') {
     const title = read.state === 'answered' ? 'The answer is ready' : 'Reading failed';
     notify(title, read.question, { kind: 'thread', library: read.library, thread: read.thread });
+  }
+  if (test && test.status !== 'stopped') {
+    const title = test.status === 'completed' ? test.headline : 'The long-context test failed';
+    notify(title, test.title, { kind: 'test', test: test.test });
   }
 }

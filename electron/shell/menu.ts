@@ -14,6 +14,7 @@ const SCREENS: readonly (readonly [Screen, string])[] = [
   ['evaluate', 'Evaluate'],
   ['merge', 'Merge'],
   ['documents', 'Documents'],
+  ['context', 'Long Context'],
 ];
 
 const LINE = { type: 'separator' } as const;

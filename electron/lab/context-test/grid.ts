@@ -16,6 +16,13 @@ export type Grid = z.infer<typeof Grid>;
 export const Case = z.object({ length: z.number(), task: TaskName, depth: z.number().optional(), sample: z.number() });
 export type Case = z.infer<typeof Case>;
 
+/** Picks prompts out of a test. What it leaves out may be anything. */
+export const Selection = Case.pick({ length: true, task: true, depth: true }).partial();
+export type Selection = z.infer<typeof Selection>;
+
+export const isSelected = (one: Case, { length, depth, task }: Selection): boolean =>
+  (length ?? one.length) === one.length && (depth ?? one.depth) === one.depth && (task ?? one.task) === one.task;
+
 export const evenDepths = (count: number): number[] =>
   count === 1 ? [0.5] : Array.from({ length: count }, (_, index) => index / (count - 1));
 

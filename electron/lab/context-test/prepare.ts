@@ -10,7 +10,7 @@ import { UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { resolveSpeaker, type Speaker } from '../models/resolve.ts';
 import { fingerprint } from '../training/run-store.ts';
-import { counted } from '../wording.ts';
+import { counted, formatBytes, formatDuration } from '../wording.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { answerTokens, TASK_GROUPS, TaskGroup, TaskName } from './catalogue.ts';
 import { casesOf, evenDepths, sharedWith, type Case, type Grid } from './grid.ts';
@@ -23,6 +23,8 @@ const QUICK_SECONDS = 300;
 const MOST_PROMPTS = 20_000;
 /** Of the tokens that a reply may have. */
 const USUAL_REPLY_SHARE = 0.25;
+
+export const ESTIMATED_LENGTHS = "A server's tokens cannot be counted here, so the lengths are estimates.";
 
 export interface Prepared {
   readonly speaker: Speaker;
@@ -40,6 +42,8 @@ export interface TestEstimate extends Grid {
   readonly prompts: number;
   readonly seconds: number | null;
   readonly memoryBytes: number | null;
+  /** The same, in a sentence. */
+  readonly summary: string;
   readonly warnings: string[];
 }
 
@@ -122,16 +126,19 @@ export async function prepareTest(workspace: Workspace, request: TestRequest, co
 function warningsOf({ speaker, corpus, grid, windows }: Prepared): string[] {
   const [longest, prose] = [at(grid.lengths, grid.lengths.length - 1), sum(corpus?.documents.map(({ tokens }) => tokens) ?? [])];
   const warnings = windows.flatMap(({ warning }) => warning ?? []).slice(-1);
-  if ('url' in speaker) warnings.push("A server's tokens cannot be counted here, so the lengths are estimates.");
+  if ('url' in speaker) warnings.push(ESTIMATED_LENGTHS);
   if (corpus && prose < longest)
     warnings.push(`The documents have about ${counted(Math.round(prose), 'token')}, so longer prompts repeat them.`);
   return warnings;
 }
 
-export const estimateOf = (prepared: Prepared, cases = casesOf(prepared.grid)): TestEstimate => ({
-  ...prepared.grid,
-  prompts: cases.length,
-  seconds: prepared.secondsFor ? sum(prepared.secondsFor(cases)) : null,
-  memoryBytes: prepared.windows.length > 0 ? Math.max(...prepared.windows.map(({ bytes }) => bytes)) : null,
-  warnings: warningsOf(prepared),
-});
+export function estimateOf(prepared: Prepared, cases = casesOf(prepared.grid)): TestEstimate {
+  const { grid, windows, secondsFor } = prepared;
+  const seconds = secondsFor ? sum(secondsFor(cases)) : null;
+  const memoryBytes = windows.length > 0 ? Math.max(...windows.map(({ bytes }) => bytes)) : null;
+  const ends = ascending([at(cases, 0).length, at(cases, cases.length - 1).length]);
+  const span = ends.map((length) => length.toLocaleString('en')).join(' to ');
+  const cost = seconds && memoryBytes ? `: about ${formatDuration(seconds)}, in ${formatBytes(memoryBytes)}` : '';
+  const summary = `${counted(cases.length, 'prompt')} of ${span} tokens${cost}.`;
+  return { ...grid, prompts: cases.length, seconds, memoryBytes, summary, warnings: warningsOf(prepared) };
+}

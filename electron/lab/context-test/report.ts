@@ -1,11 +1,13 @@
 // A stored test as its user sees it.
-import { sum } from '../../../native/numbers.ts';
+import { at, sum } from '../../../native/numbers.ts';
 import { describeRoute, type Route } from '../context/route.ts';
-import { unlessMissing } from '../errors.ts';
+import { counted } from '../wording.ts';
 import { isLocked } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Grid } from './grid.ts';
-import { testLock, testsIn, type TestRecord } from './record.ts';
+import { TASK_GROUPS } from './catalogue.ts';
+import { isSelected, type Grid, type Selection } from './grid.ts';
+import { ESTIMATED_LENGTHS } from './prepare.ts';
+import { testLock, testsIn, type TestRecord, type Trial } from './record.ts';
 import { cutOffShare, heatMapOf, THRESHOLD, verdictOf, type HeatMap, type Verdict } from './scores.ts';
 
 export interface TestReport extends Grid, HeatMap, Verdict {
@@ -23,6 +25,8 @@ export interface TestReport extends Grid, HeatMap, Verdict {
   /** The share of the replies that met their limit on tokens. */
   readonly cutOff: number;
   readonly seconds: number;
+  /** What else a reader of the scores should know. */
+  readonly remarks: string[];
   /** One for each length. A server has none. */
   readonly routes: (Route & { readonly description: string })[];
 }
@@ -31,16 +35,36 @@ export type TestSummary =
   | Pick<TestReport, 'test' | 'title' | 'model' | 'created' | 'status' | 'done' | 'total' | 'effectiveLength' | 'headline'>
   | { readonly test: string; readonly status: 'unreadable'; readonly error: string };
 
-export async function openTest(workspace: Workspace, test: string): Promise<TestRecord> {
-  const record = await unlessMissing(testsIn(workspace).open(test), undefined);
-  if (!record) throw new Error(`There is no test "${test}"; "whetstone context list" shows the tests.`);
-  return record;
+export async function expectTest(workspace: Workspace, test: string): Promise<void> {
+  if (!(await testsIn(workspace).has(test)))
+    throw new Error(`There is no test "${test}"; "whetstone context list" shows the tests.`);
+}
+
+async function openTest(workspace: Workspace, test: string): Promise<TestRecord> {
+  await expectTest(workspace, test);
+  return testsIn(workspace).open(test);
+}
+
+function remarksOn({ grid, routes, trials }: TestRecord): string[] {
+  const descriptions = routes.map(describeRoute);
+  const changes = descriptions.flatMap((description, index) =>
+    description === descriptions[index - 1] ? [] : `From ${counted(at(grid.lengths, index), 'token')}: ${description}.`,
+  );
+  const cut = trials.filter(({ cutOff, score }) => cutOff && score < 1).length;
+  return [
+    ...(routes.length > 0 ? changes : [ESTIMATED_LENGTHS]),
+    ...(cut > 0 ? [`${cut} of the replies that lost points met their limit on tokens.`] : []),
+    ...(TASK_GROUPS.ruler.every((task) => grid.tasks.includes(task))
+      ? []
+      : ["The bar was set on all of RULER's tasks, so a length found on some of them is only a guide."]),
+  ];
 }
 
 export async function showTest(workspace: Workspace, test: string): Promise<TestReport> {
   // Asked first, so that a test that ends just now is not taken for one that was stopped.
   const isRunning = await isLocked(testLock(workspace, test));
-  const { title, created, request, grid, routes, trials, error } = await openTest(workspace, test);
+  const record = await openTest(workspace, test);
+  const { title, created, request, grid, routes, trials, error } = record;
   const map = heatMapOf(grid, trials);
   const [done, total] = [trials.length, sum(map.average.map((cell) => cell.total))];
   const status = isRunning ? 'running' : done === total ? 'completed' : error ? 'failed' : 'stopped';
@@ -52,10 +76,14 @@ export async function showTest(workspace: Workspace, test: string): Promise<Test
     seed: request.seed,
     threshold: THRESHOLD,
     cutOff: cutOffShare(trials),
+    remarks: remarksOn(record),
     seconds: sum(trials.map(({ seconds }) => seconds)),
     routes: routes.map((route) => ({ ...route, description: describeRoute(route) })),
   };
 }
+
+export const repliesOf = async (workspace: Workspace, test: string, selection: Selection): Promise<Trial[]> =>
+  (await openTest(workspace, test)).trials.filter((trial) => isSelected(trial, selection));
 
 /** The latest first. */
 export async function listTests(workspace: Workspace): Promise<TestSummary[]> {

@@ -5,6 +5,7 @@ import { WindowOptions } from '../context/route.ts';
 import { DeviceChoice } from '../devices/compute.ts';
 import { RecordId } from '../workspace/titled-records.ts';
 import { TaskGroup, TaskName } from './catalogue.ts';
+import { Selection } from './grid.ts';
 
 const Length = z
   .number()
@@ -40,3 +41,5 @@ export const TestRequest = WindowsRequest.extend({
 export type TestRequest = z.infer<typeof TestRequest>;
 
 export const OneTest = z.strictObject({ test: RecordId });
+
+export const RepliesRequest = OneTest.extend(Selection.shape);

@@ -2,23 +2,13 @@
 import { estimateShare, mean, type Estimate } from '../evaluation/statistics.ts';
 import { counted } from '../wording.ts';
 import { TASK_FACTS, type TaskName } from './catalogue.ts';
-import { casesOf, type Case, type Grid } from './grid.ts';
+import { casesOf, isSelected, type Case, type Grid, type Selection } from './grid.ts';
 import type { Trial } from './record.ts';
 
 /** RULER's bar: Llama 2 7B's average at 4,096 tokens. */
 export const THRESHOLD = 0.856;
 
 type Scored = Case & Pick<Trial, 'score'>;
-
-/** Picks prompts out of a test. What it leaves out may be anything. */
-export interface Selection {
-  readonly length?: number;
-  readonly depth?: number;
-  readonly task?: TaskName;
-}
-
-export const isSelected = (one: Case, { length, depth, task }: Selection): boolean =>
-  (length ?? one.length) === one.length && (depth ?? one.depth) === one.depth && (task ?? one.task) === one.task;
 
 export interface Cell {
   readonly length: number;

@@ -1,86 +1,144 @@
 import { randomBytes } from 'node:crypto';
-import { rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import { describeFailure } from '../errors.ts';
+import { describeFailure, failureKind, isAbort } from '../errors.ts';
 import type { JobContext, JobEvent } from '../jobs/events.ts';
-import { counted, formatBytes, formatDuration, listed } from '../wording.ts';
-import { statOf } from '../workspace/files.ts';
-import { acquireLock, isLocked, type Release } from '../workspace/lock.ts';
+import { acquireLock, isLocked } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { newTest, resumedTest, type ReadyTest } from './begin.ts';
 import { casesLeft } from './grid.ts';
-import { estimateOf, prepareTest, type Prepared, type TestEstimate } from './prepare.ts';
-import { testLock, testsIn, type TestRecord } from './record.ts';
-import { openTest, showTest, type TestReport } from './report.ts';
+import { estimateOf } from './prepare.ts';
+import { testLock, testsIn } from './record.ts';
+import { expectTest, showTest, type TestReport } from './report.ts';
 import type { TestRequest } from './request.ts';
 import { runTest } from './run-test.ts';
+import { heatMapOf, verdictOf } from './scores.ts';
+
+const STOP_POLL_INTERVAL = 100;
+/** Long enough for a test that was just stopped to save and leave. */
+const LOCK_PATIENCE = 3000;
 
 /** Hears when a test starts or ends. */
 export type TestListener = (activity: {
   readonly active: number;
-  readonly ended?: Pick<TestReport, 'title' | 'status' | 'headline'>;
+  readonly ended?: Pick<TestReport, 'test' | 'title' | 'status' | 'headline'>;
 }) => void;
 
-type Progress = JobEvent & { kind: 'progress' };
-
 /** Only the process that runs a test knows its progress. */
-export type LiveReport = TestReport & { readonly progress?: Progress };
-
-interface Running {
-  readonly stopper: AbortController;
-  ended?: Promise<unknown>;
-  progress?: Progress;
-}
-
-const LOCK_PATIENCE = 1000;
-
-export function describeEstimate({ prompts, lengths, seconds, memoryBytes }: TestEstimate): string {
-  const cost = seconds && memoryBytes ? `: about ${formatDuration(seconds)}, in ${formatBytes(memoryBytes)}` : '';
-  const sizes = lengths.map((length) => length.toLocaleString('en'));
-  return `${counted(prompts, 'prompt')} of ${sizes.length > 2 ? `${sizes[0]} to ${sizes.at(-1)}` : listed(sizes).replace(', ', ' and ')} tokens${cost}.`;
+export interface RunningTest {
+  readonly test: string;
+  readonly title: string;
+  progress?: JobEvent & { kind: 'progress' };
 }
 
 /** Runs long-context tests. The caller's signal counts only until a test exists: from then on it ends by `stop`. */
 export class ContextTestService {
-  readonly #running = new Map<string, Running>();
+  readonly #running = new Set<RunningTest>();
+  readonly #endings = new Map<AbortController, Promise<unknown>>();
 
   constructor(
     private readonly workspace: Workspace,
     private readonly onActivity?: TestListener,
   ) {}
 
-  async start(asked: TestRequest, context: JobContext): Promise<TestReport> {
-    const prepared = await prepareTest(this.workspace, asked, context);
-    const { speaker, fingerprint, grid, windows } = prepared;
-    const isPath = (await statOf(asked.model)) !== undefined;
-    // It may be resumed from another folder.
-    const [model, files] = [isPath ? path.resolve(asked.model) : asked.model, asked.files?.map((file) => path.resolve(file))];
-    const record: TestRecord = {
-      title: isPath && !('adapterFile' in speaker) ? speaker.name : asked.model,
-      created: new Date().toISOString(),
-      request: { ...asked, model, files, lengths: grid.lengths },
-      ...{ fingerprint, grid, routes: windows.map(({ route }) => route), trials: [] },
-    };
-    const test = `test-${randomBytes(4).toString('hex')}`;
-    context.signal.throwIfAborted();
-    return this.#run(test, await this.#lock(test), () => Promise.resolve({ record, prepared }), context);
+  async start(request: TestRequest, context: JobContext): Promise<TestReport> {
+    const ready = await newTest(this.workspace, request, context);
+    return this.#supervise(`test-${randomBytes(4).toString('hex')}`, () => Promise.resolve(ready), context);
   }
 
   async resume(test: string, context: JobContext): Promise<TestReport> {
-    const report = await showTest(this.workspace, test);
-    if (report.status === 'completed') return report;
-    const open = async () => {
-      const record = await openTest(this.workspace, test);
-      const prepared = await prepareTest(this.workspace, record.request, context);
-      if (prepared.fingerprint !== record.fingerprint)
-        throw new Error(`The model or the documents of ${test} have changed since it began; start a new test.`);
-      const routes = prepared.windows.map(({ route }) => route);
-      const begun = record.grid.lengths.map((length) => record.trials.filter((one) => one.length === length).length);
-      const open = casesLeft(record.grid, record.trials)[0]?.length;
-      const index = record.grid.lengths.findIndex((length) => length === open);
-      if (begun[index] && !isDeepStrictEqual(routes[index], record.routes[index])) throw new Error('x');
-      return { record: { ...record, error: undefined }, prepared };
+    await expectTest(this.workspace, test);
+    return this.#supervise(test, () => resumedTest(this.workspace, test, context), context);
+  }
+
+  /** Asks the test to stop, whichever process it is in. */
+  async stop(test: string): Promise<{ wasRunning: boolean }> {
+    await expectTest(this.workspace, test);
+    const wasRunning = await isLocked(testLock(this.workspace, test));
+    if (wasRunning) await writeFile(this.#stopRequest(test), '');
+    return { wasRunning };
+  }
+
+  async remove(test: string, signal?: AbortSignal): Promise<void> {
+    await this.stop(test);
+    const lock = testLock(this.workspace, test);
+    await acquireLock(lock, { signal });
+    try {
+      await testsIn(this.workspace).remove(test);
+    } finally {
+      await rm(lock, { recursive: true, force: true });
+    }
+  }
+
+  running(): RunningTest[] {
+    return [...this.#running];
+  }
+
+  /** Stops this process's tests, and waits until they have saved. */
+  async close(): Promise<void> {
+    for (const stopper of this.#endings.keys()) stopper.abort();
+    await Promise.allSettled(this.#endings.values());
+  }
+
+  #stopRequest(test: string): string {
+    return path.join(testLock(this.workspace, test), 'stop');
+  }
+
+  /** `open` gives nothing if no prompt is left. */
+  async #supervise(test: string, open: () => Promise<ReadyTest | undefined>, context: JobContext): Promise<TestReport> {
+    const signal = AbortSignal.any([context.signal, AbortSignal.timeout(LOCK_PATIENCE)]);
+    const release = await acquireLock(testLock(this.workspace, test), { signal }).catch((error: unknown) => {
+      if (!isAbort(error) || context.signal.aborted) throw error;
+      throw new Error(`${test} is still running; wait for it, or stop it ("whetstone context stop ${test}").`);
+    });
+    const stopper = new AbortController();
+    const ending = (async () => {
+      await rm(this.#stopRequest(test), { force: true });
+      const ready = await open();
+      context.signal.throwIfAborted();
+      if (ready) await this.#run(test, ready, stopper, context.report);
+    })().finally(release);
+    this.#endings.set(stopper, ending);
+    try {
+      await ending;
+      return await showTest(this.workspace, test);
+    } finally {
+      this.#endings.delete(stopper);
+    }
+  }
+
+  async #run(test: string, { record, prepared }: ReadyTest, stopper: AbortController, tell: JobContext['report']) {
+    const records = testsIn(this.workspace);
+    await records.save(test, record);
+    const running: RunningTest = { test, title: record.title };
+    const report = (event: JobEvent): void => {
+      if (event.kind === 'progress') running.progress = event;
+      tell(event);
     };
-    return this.#run(test, await this.#lock(test), open, context);
+    const poll = setInterval(() => existsSync(this.#stopRequest(test)) && stopper.abort(), STOP_POLL_INTERVAL);
+    this.#running.add(running);
+    this.onActivity?.({ active: this.#running.size });
+    let status: TestReport['status'] = 'failed';
+    try {
+      const { summary, warnings } = estimateOf(prepared, casesLeft(record.grid, record.trials));
+      report({ kind: 'test', test });
+      report({ kind: 'plan', message: summary });
+      for (const message of warnings) report({ kind: 'notice', message });
+      await runTest(this.workspace, test, record, prepared, { signal: stopper.signal, report });
+      status = 'completed';
+    } catch (error) {
+      if (isAbort(error)) return void (status = 'stopped');
+      const cause = describeFailure(error);
+      // On a full disk this fails too, and the test shows as stopped.
+      await records.save(test, { ...record, error: cause }).catch(() => undefined);
+      if (failureKind(error) !== 'other') throw error;
+      throw new Error(`${cause.replace(/\.$/, '')} ("whetstone context resume ${test}" continues).`, { cause: error });
+    } finally {
+      clearInterval(poll);
+      this.#running.delete(running);
+      const { headline } = verdictOf(heatMapOf(record.grid, record.trials).average);
+      this.onActivity?.({ active: this.#running.size, ended: { test, title: record.title, status, headline } });
+    }
   }
 }

@@ -1,3 +1,4 @@
+import type { Trial } from '../context-test/record.ts';
 import type { ReadingEvent } from '../documents/asking/answer.ts';
 import type { Metric } from '../training/metrics.ts';
 
@@ -16,6 +17,8 @@ export type JobEvent =
   | { readonly kind: 'run'; readonly run: string }
   | { readonly kind: 'step'; readonly metric: Metric; readonly totalSteps: number }
   | { readonly kind: 'text'; readonly part: 'reasoning' | 'answer'; readonly text: string }
+  | { readonly kind: 'test'; readonly test: string }
+  | { readonly kind: 'trial'; readonly trial: Trial }
   | ReadingEvent;
 
 export interface JobContext {

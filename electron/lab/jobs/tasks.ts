@@ -15,6 +15,7 @@ export const TASKS = {
   reply: async () => (await import('../chat/reply-task.ts')).reply,
   drawPage: async () => (await import('../documents/extract/pdf/picture-task.ts')).drawCitedPage,
   ask: async () => (await import('../documents/asking/ask-task.ts')).askCorpus,
+  testLength: async () => (await import('../context-test/test-task.ts')).testLength,
   surveyMerge: async () => (await import('../merging/merge-task.ts')).surveyMerge,
   writeMerge: async () => (await import('../merging/merge-task.ts')).writeMerge,
   ...EXPORT_TASKS,

@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { describeFailure } from '../errors.ts';
-import { namesIn } from './files.ts';
+import { namesIn, statOf } from './files.ts';
 import { readRecord, writeRecord } from './records.ts';
 
 export const RecordId = z.string().regex(/^[\w-]{1,64}$/);
@@ -23,6 +23,10 @@ export class TitledRecords<Content extends { title: string }> {
     private readonly folder: string,
     private readonly schema: z.ZodType<Content>,
   ) {}
+
+  async has(id: string): Promise<boolean> {
+    return (await statOf(this.#fileOf(id))) !== undefined;
+  }
 
   async open(id: string): Promise<Content & { id: string }> {
     return { id, ...(await readRecord(this.#fileOf(id), this.schema)) };

@@ -24,6 +24,7 @@ export const conversationsFolder = ({ root }: Workspace): string => path.join(ro
 export const librariesFolder = ({ root }: Workspace): string => path.join(root, 'libraries');
 /** What can be made again from the documents. */
 export const documentCacheFolder = ({ root }: Workspace): string => path.join(root, 'cache');
+export const contextTestsFolder = ({ root }: Workspace): string => path.join(root, 'context-tests');
 export const runsFolder = ({ root }: Workspace): string => path.join(root, 'runs');
 
 /** Paths inside the workspace are stored relative to it, so that it can be moved or copied. */
