@@ -1,6 +1,8 @@
 <script lang="ts">
   import type { FileKind, MenuCommand } from '../../electron/api/shell-bridge.ts';
   import ChatScreen from '../chat/ChatScreen.svelte';
+  import ContextScreen from '../context/ContextScreen.svelte';
+  import { tests } from '../context/tests.svelte.ts';
   import DocumentsScreen from '../documents/DocumentsScreen.svelte';
   import { shelf } from '../documents/shelf.svelte.ts';
   import { evaluation } from '../evaluate/evaluation.svelte.ts';
@@ -59,6 +61,7 @@
   function obey(command: MenuCommand): void {
     if (command.kind === 'open') return open(command.paths, command.as);
     if (command.kind === 'thread') return shelf.show(command);
+    if (command.kind === 'test') return tests.show(command.test);
     if (command.kind === 'new') wizard.restart();
     navigation.go(command.kind === 'go' ? command.screen : 'wizard', command.kind === 'go' ? command.run : undefined);
   }
@@ -92,6 +95,8 @@
         <MergeScreen />
       {:else if navigation.screen === 'documents'}
         <DocumentsScreen />
+      {:else if navigation.screen === 'context'}
+        <ContextScreen />
       {:else if navigation.run && lab.runs.some(({ run }) => run === navigation.run)}
         {#key navigation.run}<RunScreen run={navigation.run} />{/key}
       {:else}

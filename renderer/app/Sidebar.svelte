@@ -4,8 +4,10 @@
   import Box from '@lucide/svelte/icons/box';
   import Merge from '@lucide/svelte/icons/merge';
   import MessageSquare from '@lucide/svelte/icons/message-square';
+  import Ruler from '@lucide/svelte/icons/ruler';
   import Scale from '@lucide/svelte/icons/scale';
   import Sparkles from '@lucide/svelte/icons/sparkles';
+  import { tests } from '../context/tests.svelte.ts';
   import { shelf } from '../documents/shelf.svelte.ts';
   import { share } from '../documents/wording.ts';
   import { bytes } from '../shared/format.ts';
@@ -22,12 +24,23 @@
     { screen: 'evaluate', title: 'Evaluate', Icon: Scale },
     { screen: 'merge', title: 'Merge', Icon: Merge },
     { screen: 'documents', title: 'Documents', Icon: BookOpenText },
+    { screen: 'context', title: 'Long context', Icon: Ruler },
   ] as const;
   const RECENT_RUNS = 8;
 
   const held = $derived(lab.memory?.claims.filter(({ waiting }) => !waiting) ?? []);
   const heldBytes = $derived(held.reduce((total, claim) => total + claim.bytes, 0));
 </script>
+
+{#snippet meter(title: string, label: string, value: number | undefined, show: () => void)}
+  <div class="field">
+    <p class="row small quiet">
+      <button class="link grow read" {title} onclick={show}><span class="clipped">{title}</span></button>
+      {share(value ?? 0)}
+    </p>
+    <progress aria-label={label} {value} max="1"></progress>
+  </div>
+{/snippet}
 
 <nav aria-label="Whetstone">
   <p class="row brand"><img src="/icon.svg" alt="" width="22" height="22" /><strong>Whetstone</strong></p>
@@ -67,15 +80,10 @@
 
   <div class="stack meters">
     {#each lab.reads as read (read.thread)}
-      <div class="field">
-        <p class="row small quiet">
-          <button class="link grow read" title={read.question} onclick={() => shelf.show(read)}>
-            <span class="clipped">{read.question}</span>
-          </button>
-          {share(read.coverage ?? 0)}
-        </p>
-        <progress aria-label="Share that is read" value={read.coverage} max="1"></progress>
-      </div>
+      {@render meter(read.question, 'Share that is read', read.coverage, () => shelf.show(read))}
+    {/each}
+    {#each lab.tests as { test, title, done, total } (test)}
+      {@render meter(`Testing ${lab.titleOf(title)}`, 'Share that is tested', done / total, () => tests.show(test))}
     {/each}
     {#each lab.downloads as [name, { progress }] (name)}
       {#if progress}<ProgressLine progress={{ ...progress, label: name }} />{/if}

@@ -5,6 +5,7 @@
   import { lab } from '../shared/lab.svelte.ts';
   import type { ModelChoice } from '../shared/model-choices.ts';
   import ModelSelect from '../shared/ModelSelect.svelte';
+  import WindowFields from '../shared/WindowFields.svelte';
   import { chat } from './chat.svelte.ts';
 
   const { choices }: { choices: readonly ModelChoice[] } = $props();
@@ -103,6 +104,10 @@
         />
       </label>
     </div>
+    <details>
+      <summary>Long conversations</summary>
+      <WindowFields bind:options={chat.conversation.settings} />
+    </details>
   {/if}
 </div>
 

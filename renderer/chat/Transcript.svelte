@@ -5,6 +5,7 @@
   import { fileName } from '../shared/format.ts';
   import { lab } from '../shared/lab.svelte.ts';
   import Notice from '../shared/Notice.svelte';
+  import ProgressLine from '../shared/ProgressLine.svelte';
   import Reasoning from '../shared/Reasoning.svelte';
   import { chat } from './chat.svelte.ts';
   import Markdown from './Markdown.svelte';
@@ -12,6 +13,7 @@
   const NEAR_END = 60;
 
   const { turns } = $derived(chat.conversation);
+  const { progress, notices } = $derived(chat.job);
 
   /** Follows a growing answer, unless the user has scrolled up to read. */
   function followEnd(log: HTMLElement) {
@@ -37,7 +39,9 @@
             <p class="quiet small clipped">{fileName(lab.titleOf(model))}</p>
             {#if reasoning}<Reasoning text={reasoning} goesOn={writing && !text} />{/if}
             <Markdown {text} />
-            {#if writing && !text && !reasoning}<p class="quiet">{chat.job.progress?.label}…</p>{/if}
+            {#if writing && !text && !reasoning && progress}
+              {#if progress.total}<ProgressLine {progress} />{:else}<p class="quiet">{progress.label}…</p>{/if}
+            {/if}
             {#if cutOff}<p class="quiet small">Cut off. “Longest reply” in the settings allows more.</p>{/if}
           </article>
         {/each}
@@ -49,6 +53,7 @@
         text="The model runs on this computer, and nothing leaves it."
       />
     {/each}
+    {#each new Set(notices) as text (text)}<Notice tone="warn" {text} />{/each}
     {#if chat.job.error}<Notice tone="bad" text={chat.job.error} />{/if}
     {#if turns.length > 0 && !chat.job.running}
       <p><button class="plain" onclick={() => chat.answerAgain()}><RotateCcw />Answer again</button></p>

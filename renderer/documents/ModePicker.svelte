@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { ReadingPlan } from '../../electron/api/contract.ts';
   import { forWindow } from '../shared/messages.ts';
+  import WindowFields from '../shared/WindowFields.svelte';
   import { choices } from './choices.svelte.ts';
   import { about, MODES } from './wording.ts';
 
@@ -34,6 +35,10 @@
       <option value="off">Off</option>
     </select>
   </label>
+  <details class="window">
+    <summary>Long texts in Whole mode</summary>
+    <WindowFields bind:options={choices.window} />
+  </details>
 </div>
 
 <style>
@@ -61,7 +66,8 @@
     overflow-wrap: anywhere;
   }
 
-  .thinking {
+  .thinking,
+  .window {
     padding: 4px 11px 2px;
   }
 </style>

@@ -1,4 +1,4 @@
-import type { Turn } from '../../electron/api/contract.ts';
+import type { Turn, WindowOptions } from '../../electron/api/contract.ts';
 
 type Request = Turn['request'];
 
@@ -8,6 +8,7 @@ class Choices {
   mode = $state<Request['mode']>('auto');
   thinking = $state<NonNullable<Request['thinking']>>('auto');
   perFile = $state(false);
+  window = $state<WindowOptions>({});
 
   get model(): string {
     return this.#model;
@@ -17,9 +18,9 @@ class Choices {
     localStorage.setItem('reader', (this.#model = model));
   }
 
-  get settings(): Pick<Request, 'model' | 'mode' | 'thinking' | 'perFile' | 'otherwise'> {
+  get settings(): Pick<Request, 'model' | 'mode' | 'thinking' | 'perFile' | 'otherwise'> & WindowOptions {
     const { model, mode, thinking, perFile } = this;
-    return { model, mode, thinking, perFile, otherwise: 'offer' };
+    return { model, mode, thinking, perFile, otherwise: 'offer', ...this.window };
   }
 }
 

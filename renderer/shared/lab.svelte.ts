@@ -4,6 +4,7 @@ import type {
   MemoryUse,
   OpenQuestion,
   Overview,
+  RunningTest,
   RunSummary,
   StoredModel,
 } from '../../electron/api/contract.ts';
@@ -21,6 +22,8 @@ class Lab {
   memory = $state.raw<MemoryUse>();
   /** Questions that are being read. */
   reads = $state.raw<OpenQuestion[]>([]);
+  /** Long-context tests that this service is running. */
+  tests = $state.raw<RunningTest[]>([]);
   /** The service cannot be reached. */
   unreachable = $state<string>();
   /** Why the last small action failed. */
@@ -31,10 +34,11 @@ class Lab {
   async refresh({ library = true } = {}): Promise<void> {
     try {
       this.overview ??= await api.overview();
-      [{ runs: this.runs }, this.memory, this.reads] = await Promise.all([
+      [{ runs: this.runs }, this.memory, this.reads, this.tests] = await Promise.all([
         api.runs.list(),
         api.memory(),
         api.threads.reading(),
+        api.context.running(),
       ]);
       if (library || !this.library) this.library = await api.models.list();
       this.unreachable = undefined;

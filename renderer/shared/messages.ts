@@ -55,6 +55,12 @@ const FLAGS: Readonly<Record<string, string>> = {
   '--carry': '“Carried share”',
   '--difficulty-bins': '“Difficulty bins”',
   '--task-balance': '“Task balance”',
+  '--extend': '“Extension”',
+  '--sparse': '“Sparse prefill”',
+  '--no-sparse': '“Sparse prefill” off',
+  '--kv-type': '“Cache”',
+  '--lengths': 'lengths',
+  '--depths': '“Depths”',
 };
 
 export function forWindow(message: string): string {

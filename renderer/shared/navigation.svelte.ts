@@ -1,6 +1,6 @@
 import type { Screen } from '../../electron/api/shell-bridge.ts';
 
-const SCREENS: readonly Screen[] = ['wizard', 'runs', 'models', 'chat', 'evaluate', 'merge', 'documents'];
+const SCREENS: readonly Screen[] = ['wizard', 'runs', 'models', 'chat', 'evaluate', 'merge', 'documents', 'context'];
 
 /** Where the user is. It outlasts a reload. */
 class Navigation {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { WindowOptions } from '../context/route.ts';
 import { RecordId, TitledRecords } from '../workspace/titled-records.ts';
 import { conversationsFolder, type Workspace } from '../workspace/workspace.ts';
 import { Strength } from './chat-service.ts';
@@ -19,7 +20,7 @@ const Content = z.object({
     .array(z.object({ model: z.string(), strength: Strength }))
     .min(1)
     .max(2),
-  settings: z.object({ ...Habits.shape, ...Sampling.shape }),
+  settings: z.object({ ...Habits.shape, ...Sampling.shape, ...WindowOptions.shape }),
   turns: z.array(z.object({ prompt: z.string(), answers: z.array(Answer) })),
 });
 

@@ -7,7 +7,7 @@ import type { JobContext, JobEvent } from '../jobs/events.ts';
 import { acquireLock, isLocked } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { newTest, resumedTest, type ReadyTest } from './begin.ts';
-import { casesLeft } from './grid.ts';
+import { casesLeft, casesOf } from './grid.ts';
 import { estimateOf } from './prepare.ts';
 import { testLock, testsIn } from './record.ts';
 import { expectTest, showTest, type TestReport } from './report.ts';
@@ -29,6 +29,8 @@ export type TestListener = (activity: {
 export interface RunningTest {
   readonly test: string;
   readonly title: string;
+  readonly total: number;
+  done: number;
   progress?: JobEvent & { kind: 'progress' };
 }
 
@@ -111,9 +113,9 @@ export class ContextTestService {
   async #run(test: string, { record, prepared }: ReadyTest, stopper: AbortController, tell: JobContext['report']) {
     const records = testsIn(this.workspace);
     await records.save(test, record);
-    const running: RunningTest = { test, title: record.title };
+    const running: RunningTest = { test, title: record.title, total: casesOf(record.grid).length, done: record.trials.length };
     const report = (event: JobEvent): void => {
-      if (event.kind === 'progress') running.progress = event;
+      if (event.kind === 'progress') [running.progress, running.done] = [event, record.trials.length];
       tell(event);
     };
     const poll = setInterval(() => existsSync(this.#stopRequest(test)) && stopper.abort(), STOP_POLL_INTERVAL);
