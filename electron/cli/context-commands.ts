@@ -34,7 +34,6 @@ async function followTest(session: Session, job: Job<TestReport>): Promise<void>
     if (event.kind === 'test') session.display.say(`Test ${event.test}. Ctrl-C stops it and keeps its replies.`);
   });
   await printTest(session, report);
-  if (report.status !== 'completed') process.exitCode = 1;
 }
 
 export const contextCommands: Commands = (program, session) => {
