@@ -38,7 +38,7 @@
         <td class="figure">{duration(Math.max(1, one.seconds))}</td>
         <td>
           <p class="route">{one.description}</p>
-          {#if one.warning}<p class="small warning">{forWindow(one.warning)}</p>{/if}
+          {#if one.warning}<p class="small warn">{forWindow(one.warning)}</p>{/if}
         </td>
       {/if}
     </tr>
@@ -59,9 +59,5 @@
 
   .route::first-letter {
     text-transform: uppercase;
-  }
-
-  .warning {
-    color: var(--warn);
   }
 </style>

@@ -14,6 +14,7 @@
   import { choices } from './choices.svelte.ts';
   import ModePicker from './ModePicker.svelte';
   import type { OpenLibrary } from './open-library.svelte.ts';
+  import RouteNote from './RouteNote.svelte';
   import { about, MODES } from './wording.ts';
 
   /** Stands in for a question, so that the modes have their times before one is typed. */
@@ -86,6 +87,7 @@
           {:else}
             {MODES[choices.mode].title}, {about(planned.seconds)}.
           {/if}
+          {#if 'seconds' in planned}<RouteNote {...planned} />{/if}
         {/if}
       </p>
     {:else}

@@ -3,6 +3,7 @@
   import { forWindow } from '../shared/messages.ts';
   import WindowFields from '../shared/WindowFields.svelte';
   import { choices } from './choices.svelte.ts';
+  import RouteNote from './RouteNote.svelte';
   import { about, MODES } from './wording.ts';
 
   const { plan, hasQuestion }: { plan: ReadingPlan | undefined; hasQuestion: boolean } = $props();
@@ -18,7 +19,8 @@
       <label class="choice">
         <input type="radio" value={mode} disabled={mode !== 'auto' && !!refusal} bind:group={choices.mode} />
         <strong>{MODES[mode].title}</strong>
-        <span class="grow quiet small">{forWindow(refusal ?? auto?.reason ?? MODES[mode].text)}</span>
+        <span class="grow quiet small">{forWindow(refusal ?? auto?.reason ?? MODES[mode].text)}
+{#if mode === 'whole' && cost && 'seconds' in cost}<RouteNote {...cost} />{/if}</span>
         {#if cost && 'seconds' in cost}
           <span class="badge">{auto ? `${MODES[auto.mode].title}, ` : ''}{about(cost.seconds)}</span>
         {:else if refusal}

@@ -1,7 +1,7 @@
 // From a request to what a test needs: its model, its grid, its routes and its time.
 import { at, sum } from '../../../native/numbers.ts';
 import { mergeHabits, type Habits } from '../chat/habits.ts';
-import { windowPlanner } from '../context/planner.ts';
+import { windowPlanner, type WindowPlanner } from '../context/planner.ts';
 import type { FittingWindow } from '../context/route.ts';
 import { profileOf } from '../documents/asking/profile.ts';
 import { keyOf } from '../documents/asking/reading-cache.ts';
@@ -15,7 +15,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { answerTokens, TASK_GROUPS, TaskGroup, TaskName } from './catalogue.ts';
 import { casesOf, evenDepths, sharedWith, type Case, type Grid } from './grid.ts';
 import type { TestRequest } from './request.ts';
-import { ascending, usualLengths, type Planner } from './windows.ts';
+import { ascending, usualLengths } from './windows.ts';
 
 /** Unless lengths are given, a test takes as many as it can do in this time. */
 const QUICK_SECONDS = 300;
@@ -55,13 +55,13 @@ function tasksOf(names: TestRequest['tasks']): TaskName[] {
   return TaskName.options.filter((task) => named.includes(task));
 }
 
-function fitting(planner: Planner, length: number): FittingWindow {
+function fitting(planner: WindowPlanner, length: number): FittingWindow {
   const plan = planner.plan(length);
   if ('refusal' in plan) throw new Error(`${counted(length, 'token')} cannot be tested. ${plan.refusal}`);
   return plan;
 }
 
-function timing(planner: Planner, tokensASecond: number, thinkingTokens: number) {
+function timing(planner: WindowPlanner, tokensASecond: number, thinkingTokens: number) {
   const known = new Map<number, number>();
   const toRead = (tokens: number): number => {
     if (!known.has(tokens)) {
@@ -80,7 +80,7 @@ function timing(planner: Planner, tokensASecond: number, thinkingTokens: number)
 }
 
 /** The shortest two that fit, and more while the time allows. */
-function quickLengths(planner: Planner, candidates: readonly number[], secondsUpTo: (lengths: number[]) => number) {
+function quickLengths(planner: WindowPlanner, candidates: readonly number[], secondsUpTo: (lengths: number[]) => number) {
   const fit = candidates.filter((length) => !('refusal' in planner.plan(length)));
   if (fit.length === 0) return candidates.slice(0, 1);
   return fit.filter((_, index) => index < 2 || secondsUpTo(fit.slice(0, index + 1)) <= QUICK_SECONDS);
@@ -104,7 +104,7 @@ export async function prepareTest(workspace: Workspace, request: TestRequest, co
       `That makes ${counted(prompts, 'prompt')}, and a test may have ${MOST_PROMPTS.toLocaleString('en')}; lower --samples or --depths.`,
     );
   };
-  const candidates = (planner?: Planner): number[] => {
+  const candidates = (planner?: WindowPlanner): number[] => {
     const roomy = usualLengths(planner).filter((length) => length >= 2 * thinkingTokens);
     return roomy.length > 0 ? roomy : [2 * thinkingTokens];
   };

@@ -1,12 +1,10 @@
 // The planner's table: which lengths fit, by which route, in how much memory and time.
-import { standardLengths, windowPlanner } from '../context/planner.ts';
+import { standardLengths, windowPlanner, type WindowPlanner } from '../context/planner.ts';
 import { describeRoute, type FittingWindow, type WindowPlan } from '../context/route.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { resolveModel } from '../models/resolve.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { WindowsRequest } from './request.ts';
-
-export type Planner = Awaited<ReturnType<typeof windowPlanner>>;
 
 export interface WindowTable {
   readonly model: string;
@@ -20,7 +18,7 @@ const SHORT_LENGTHS = [1024, 2048, 4096];
 
 export const ascending = (lengths: readonly number[]): number[] => [...new Set(lengths)].sort((a, b) => a - b);
 
-export const usualLengths = (planner?: Planner): number[] =>
+export const usualLengths = (planner?: WindowPlanner): number[] =>
   ascending([...SHORT_LENGTHS, ...(planner ? standardLengths(planner) : [])]);
 
 export async function planWindows(

@@ -15,7 +15,7 @@ const settings = fc.record({
   sample: fc.nat(499),
   seed: fc.nat(2 ** 31),
 });
-const holds = (property) => fc.assert(fc.property(settings, property), { seed: 1, numRuns: 20 });
+const holds = (property) => fc.assert(fc.property(settings, property), { numRuns: 20 });
 
 test.each(TaskName.options)('%s fills its length without passing it, and its text gives the wanted answer', (task) =>
   holds((chosen) => {
