@@ -192,18 +192,24 @@ function createRouter(workspace: Workspace, { training, chat, threads, tests }: 
       interrupted: api.threads.interrupted.handler(() => threads.interrupted()),
     },
     context: {
-      plan: api.context.plan.handler(({ input, signal }) => streamJob(signal, (job) => planWindows(workspace, input, job))),
+      plan: api.context.plan.handler(({ input, signal }) =>
+        streamJob(signal, (job) => planWindows(workspace, input, job)),
+      ),
       estimate: api.context.estimate.handler(({ input, signal }) =>
         streamJob(signal, async (job) => estimateOf(await prepareTest(workspace, input, job))),
       ),
       test: api.context.test.handler(({ input, signal }) => streamJob(signal, (job) => tests.start(input, job))),
-      resume: api.context.resume.handler(({ input, signal }) => streamJob(signal, (job) => tests.resume(input.test, job))),
+      resume: api.context.resume.handler(({ input, signal }) =>
+        streamJob(signal, (job) => tests.resume(input.test, job)),
+      ),
       stop: api.context.stop.handler(({ input }) => tests.stop(input.test)),
       delete: api.context.delete.handler(({ input, signal }) => tests.remove(input.test, signal)),
       running: api.context.running.handler(() => tests.running()),
       list: api.context.list.handler(async () => ({ tests: await listTests(workspace) })),
       show: api.context.show.handler(({ input }) => showTest(workspace, input.test)),
-      replies: api.context.replies.handler(({ input: { test, ...selection } }) => repliesOf(workspace, test, selection)),
+      replies: api.context.replies.handler(({ input: { test, ...selection } }) =>
+        repliesOf(workspace, test, selection),
+      ),
     },
     evaluate: api.evaluate.handler(({ input, signal }) => streamJob(signal, (job) => evaluate(workspace, input, job))),
     compare: api.compare.handler(({ input, signal }) =>

@@ -2,7 +2,16 @@ import { InvalidArgumentError } from 'commander';
 import type { Api, TestReport } from '../api/contract.ts';
 import { TaskName } from '../api/helpers.ts';
 import { describeReplies, describeTest, describeTests, describeWindows } from './context-text.ts';
-import { examples, MODEL_HELP, number, SERVER_HELP, withDevice, withHabits, withOptions, withWindow } from './options.ts';
+import {
+  examples,
+  MODEL_HELP,
+  number,
+  SERVER_HELP,
+  withDevice,
+  withHabits,
+  withOptions,
+  withWindow,
+} from './options.ts';
 import type { Commands, InputOf } from './options.ts';
 import type { Job, Session } from './session.ts';
 
@@ -23,7 +32,10 @@ const lengths = (text: string): number[] =>
 
 async function printTest(session: Session, report: TestReport, { replies = false } = {}): Promise<void> {
   const trials = await session.api.context.replies({ test: report.test });
-  session.print({ ...report, trials }, () => `${replies ? `${describeReplies(trials)}\n\n` : ''}${describeTest(report)}`);
+  session.print(
+    { ...report, trials },
+    () => `${replies ? `${describeReplies(trials)}\n\n` : ''}${describeTest(report)}`,
+  );
 }
 
 /** Ctrl-C stops the test, which then shows what it has. */
@@ -87,7 +99,9 @@ export const contextCommands: Commands = (program, session) => {
   );
   about('show', "show a test's heat map and effective length")
     .option('--replies', 'also lists every reply')
-    .action(async (id: string, options: { replies?: boolean }) => printTest(session, await api.show({ test: id }), options));
+    .action(async (id: string, options: { replies?: boolean }) =>
+      printTest(session, await api.show({ test: id }), options),
+    );
   about('stop', 'stop a test that runs elsewhere').action(async (id: string) => {
     const { wasRunning } = await api.stop({ test: id });
     session.print({ test: id, wasRunning }, () => (wasRunning ? `${id} is stopping.` : `${id} is not running.`));

@@ -39,7 +39,10 @@ function shaded({ score, done, total }: Cell, threshold: number): string {
 }
 
 function heatMap({ lengths, byDepth, byTask, average, threshold }: TestReport): string {
-  const row = (name: string, cells: readonly Cell[]): string[] => [name, ...cells.map((cell) => shaded(cell, threshold))];
+  const row = (name: string, cells: readonly Cell[]): string[] => [
+    name,
+    ...cells.map((cell) => shaded(cell, threshold)),
+  ];
   return table([
     ['TOKENS', ...lengths.map((length) => grouped(length).padStart(7))],
     ...byDepth.map(({ depth, cells }) => row(`depth ${percent(depth)}`, cells)),

@@ -32,7 +32,9 @@
             <td colspan="2" class="bad">{STATUS_WORDS[one.status]}</td>
           {:else}
             <td>{moment(one.created)}</td>
-            <td>{STATUS_WORDS[one.status]}{one.done < one.total ? `, ${count(one.done)} of ${count(one.total)}` : ''}</td>
+            <td>
+              {STATUS_WORDS[one.status]}{one.done < one.total ? `, ${count(one.done)} of ${count(one.total)}` : ''}
+            </td>
             <td>{one.headline}</td>
           {/if}
         </tr>

@@ -15,7 +15,9 @@
   const ENDS: Readonly<Record<number, string>> = { 0: ' (start)', 1: ' (end)' };
 
   const tip = ({ score, done, total }: Cell): string | undefined =>
-    score ? `${done} of ${counted(total, 'prompt')}; likely ${percent(score.low)} to ${percent(score.high)}` : undefined;
+    score
+      ? `${done} of ${counted(total, 'prompt')}; likely ${percent(score.low)} to ${percent(score.high)}`
+      : undefined;
 </script>
 
 {#snippet row(name: string, cells: readonly Cell[], selection: Selection, isFirst = false)}
@@ -31,9 +33,12 @@
             class={{ passes, partial: done < total }}
             style:--score={score.value}
             title={tip(cell)}
-            aria-label="{title}: {percent(score.value)}{passes ? ', above the bar' : ''}{done < total ? ', so far' : ''}"
+            aria-label="{title}: {percent(score.value)}{passes ? ', above the bar' : ''}{done < total
+              ? ', so far'
+              : ''}"
             aria-pressed={picked?.title === title}
-            onclick={() => (picked = picked?.title === title ? undefined : { title, selection: { ...selection, length } })}
+            onclick={() =>
+              (picked = picked?.title === title ? undefined : { title, selection: { ...selection, length } })}
           >
             {#if passes}<Check />{/if}{percent(score.value)}
           </button>
@@ -60,8 +65,8 @@
     {@render row('Average', report.average, {}, true)}
   </Table>
   <p class="quiet small">
-    Each cell is the share that was answered rightly, with a tick above {(100 * report.threshold).toFixed(1)}% and a dashed
-    edge while prompts are missing. Choose one to see its replies.
+    Each cell is the share that was answered rightly, with a tick above {(100 * report.threshold).toFixed(1)}% and a
+    dashed edge while prompts are missing. Choose one to see its replies.
   </p>
 </div>
 

@@ -40,7 +40,9 @@
       <Table label="Replies" head={['Question', 'Wanted', 'Reply']} even>
         {#each shown as { question, depth, wanted, reply, score, cutOff }, index (index)}
           <tr>
-            <td class="verbatim">{question}{#if depth !== undefined}<p class="quiet small">Depth {percent(depth)}</p>{/if}</td>
+            <td class="verbatim">
+              {question}{#if depth !== undefined}<p class="quiet small">Depth {percent(depth)}</p>{/if}
+            </td>
             <td class="verbatim">{wanted.join(', ')}</td>
             <td>
               <p class="verbatim">{reply}</p>

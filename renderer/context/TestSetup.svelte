@@ -105,7 +105,9 @@
               <option value="off">Off</option>
             </select>
           </label>
-          <label class="field grow">Seed<input type="number" min="0" placeholder="0" bind:value={settings.seed} /></label>
+          <label class="field grow">
+            Seed<input type="number" min="0" placeholder="0" bind:value={settings.seed} />
+          </label>
         </div>
       </div>
     </details>
@@ -116,7 +118,9 @@
   <JobStatus job={launch} {wording} />
   {#if !launch.running}
     <p class="row end">
-      <span class="quiet" role="status">{estimate?.summary ?? (tests.lengths?.length === 0 ? 'Tick a length.' : '')}</span>
+      <span class="quiet" role="status">
+        {estimate?.summary ?? (tests.lengths?.length === 0 ? 'Tick a length.' : '')}
+      </span>
       <button class="primary" disabled={!estimate}>Start the test</button>
     </p>
   {/if}

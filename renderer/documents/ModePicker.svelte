@@ -19,8 +19,10 @@
       <label class="choice">
         <input type="radio" value={mode} disabled={mode !== 'auto' && !!refusal} bind:group={choices.mode} />
         <strong>{MODES[mode].title}</strong>
-        <span class="grow quiet small">{forWindow(refusal ?? auto?.reason ?? MODES[mode].text)}
-{#if mode === 'whole' && cost && 'seconds' in cost}<RouteNote {...cost} />{/if}</span>
+        <span class="grow quiet small">
+          {forWindow(refusal ?? auto?.reason ?? MODES[mode].text)}
+          {#if mode === 'whole' && cost && 'seconds' in cost}<RouteNote {...cost} />{/if}
+        </span>
         {#if cost && 'seconds' in cost}
           <span class="badge">{auto ? `${MODES[auto.mode].title}, ` : ''}{about(cost.seconds)}</span>
         {:else if refusal}

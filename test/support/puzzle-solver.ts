@@ -21,11 +21,14 @@ export function solve(prompt, reach = Infinity) {
   if (question.includes('invented words')) return commonest(body.match(/[a-z]+/g), 3);
   if (question.includes('variables')) {
     const holders = [/\d+/.exec(question)[0]];
-    for (const [, name, source] of body.matchAll(/Let (\w+) = (\w+)\./g)) if (holders.includes(source)) holders.push(name);
+    for (const [, name, source] of body.matchAll(/Let (\w+) = (\w+)\./g))
+      if (holders.includes(source)) holders.push(name);
     return holders.slice(1);
   }
   const keys = question.match(/\w+(-\w+)+/g);
-  return [...body.matchAll(/secret \w+ for (\S+) is ([\w-]+)\./g)].flatMap(([, key, value]) => (keys.includes(key) ? value : []));
+  return [...body.matchAll(/secret \w+ for (\S+) is ([\w-]+)\./g)].flatMap(([, key, value]) =>
+    keys.includes(key) ? value : [],
+  );
 }
 
 /** For `mockServer`. */

@@ -35,7 +35,11 @@ export async function newTest(workspace: Workspace, asked: TestRequest, context:
 }
 
 /** Nothing if the test is complete. */
-export async function resumedTest(workspace: Workspace, test: string, context: JobContext): Promise<ReadyTest | undefined> {
+export async function resumedTest(
+  workspace: Workspace,
+  test: string,
+  context: JobContext,
+): Promise<ReadyTest | undefined> {
   const stored = await testsIn(workspace).open(test);
   const next = casesLeft(stored.grid, stored.trials)[0];
   if (!next) return undefined;
@@ -49,6 +53,9 @@ export async function resumedTest(workspace: Workspace, test: string, context: J
   const [now, then] = [routes[open], stored.routes[open]].map((route) => route && describeRoute(route));
   const trials = stored.trials.filter(({ length }) => now === then || length !== next.length);
   if (trials.length < stored.trials.length)
-    context.report({ kind: 'notice', message: `${counted(next.length, 'token')} now go by another route, so they start again.` });
+    context.report({
+      kind: 'notice',
+      message: `${counted(next.length, 'token')} now go by another route, so they start again.`,
+    });
   return { record: { ...stored, routes, trials, error: undefined }, prepared };
 }

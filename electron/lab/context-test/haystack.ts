@@ -6,7 +6,13 @@ import { sentencesFrom } from '../documents/memory/planted-rows.ts';
 /** Sentences without end, each with the white space that follows it. */
 export type Filler = Iterator<string, never>;
 
-const NOISE = ['The tide comes in.', 'The tide goes out.', 'The wind turns.', 'The gulls call.', 'Another day goes by.'];
+const NOISE = [
+  'The tide comes in.',
+  'The tide goes out.',
+  'The wind turns.',
+  'The gulls call.',
+  'Another day goes by.',
+];
 
 export function* noise(): Filler {
   for (;;) for (const sentence of NOISE) yield `${sentence} `;

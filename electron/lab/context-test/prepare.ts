@@ -80,7 +80,11 @@ function timing(planner: WindowPlanner, tokensASecond: number, thinkingTokens: n
 }
 
 /** The shortest two that fit, and more while the time allows. */
-function quickLengths(planner: WindowPlanner, candidates: readonly number[], secondsUpTo: (lengths: number[]) => number) {
+function quickLengths(
+  planner: WindowPlanner,
+  candidates: readonly number[],
+  secondsUpTo: (lengths: number[]) => number,
+) {
   const fit = candidates.filter((length) => !('refusal' in planner.plan(length)));
   if (fit.length === 0) return candidates.slice(0, 1);
   return fit.filter((_, index) => index < 2 || secondsUpTo(fit.slice(0, index + 1)) <= QUICK_SECONDS);
@@ -111,12 +115,18 @@ export async function prepareTest(workspace: Workspace, request: TestRequest, co
   const common = { speaker, habits, corpus };
   const versions = corpus?.documents.map(({ version }) => version);
   if ('url' in speaker)
-    return { ...common, fingerprint: keyOf(versions), grid: checked(gridOf(request.lengths ?? candidates())), windows: [] };
+    return {
+      ...common,
+      fingerprint: keyOf(versions),
+      grid: checked(gridOf(request.lengths ?? candidates())),
+      windows: [],
+    };
 
   const planner = await windowPlanner(workspace, speaker, request);
   const { rates } = await profileOf(workspace, speaker.file, request.device);
   const secondsFor = timing(planner, rates.writing, thinkingTokens);
-  const secondsUpTo = (lengths: number[]): number => samples * sum(secondsFor(casesOf({ ...gridOf(lengths), samples: 1 })));
+  const secondsUpTo = (lengths: number[]): number =>
+    samples * sum(secondsFor(casesOf({ ...gridOf(lengths), samples: 1 })));
   const grid = checked(gridOf(request.lengths ?? quickLengths(planner, candidates(planner), secondsUpTo)));
   const weights = [await fingerprint(speaker.file), speaker.adapterFile && (await fingerprint(speaker.adapterFile))];
   const windows = grid.lengths.map((length) => fitting(planner, length));
@@ -124,7 +134,10 @@ export async function prepareTest(workspace: Workspace, request: TestRequest, co
 }
 
 function warningsOf({ speaker, corpus, grid, windows }: Prepared): string[] {
-  const [longest, prose] = [at(grid.lengths, grid.lengths.length - 1), sum(corpus?.documents.map(({ tokens }) => tokens) ?? [])];
+  const [longest, prose] = [
+    at(grid.lengths, grid.lengths.length - 1),
+    sum(corpus?.documents.map(({ tokens }) => tokens) ?? []),
+  ];
   const warnings = windows.flatMap(({ warning }) => warning ?? []).slice(-1);
   if ('url' in speaker) warnings.push(ESTIMATED_LENGTHS);
   if (corpus && prose < longest)

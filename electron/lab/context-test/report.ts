@@ -32,7 +32,10 @@ export interface TestReport extends Grid, HeatMap, Verdict {
 }
 
 export type TestSummary =
-  | Pick<TestReport, 'test' | 'title' | 'model' | 'created' | 'status' | 'done' | 'total' | 'effectiveLength' | 'headline'>
+  | Pick<
+      TestReport,
+      'test' | 'title' | 'model' | 'created' | 'status' | 'done' | 'total' | 'effectiveLength' | 'headline'
+    >
   | { readonly test: string; readonly status: 'unreadable'; readonly error: string };
 
 export async function expectTest(workspace: Workspace, test: string): Promise<void> {

@@ -57,7 +57,9 @@ const percent = (share: number): string => `${Number((100 * share).toFixed(1))}%
 /** Only lengths that are done count, since a part of one holds only some of the tasks. */
 export function verdictOf(average: readonly Cell[]): Verdict {
   const open = average.findIndex(({ done, total }) => done < total);
-  const finished = average.slice(0, open < 0 ? undefined : open).flatMap(({ score, ...cell }) => (score ? { ...cell, score } : []));
+  const finished = average
+    .slice(0, open < 0 ? undefined : open)
+    .flatMap(({ score, ...cell }) => (score ? { ...cell, score } : []));
   const [first, last] = [finished[0], finished.at(-1)];
   if (!first || !last) {
     const detail = 'It is known once all the prompts of a length are answered.';
@@ -72,7 +74,10 @@ export function verdictOf(average: readonly Cell[]): Verdict {
   const finding = failing
     ? `At ${tokens(failing.length)} the average is ${percent(failing.score.value)}, and it must be above ${percent(THRESHOLD)}.`
     : `The average is above ${percent(THRESHOLD)} at every length that is done.`;
-  const [prompts, upper] = [counted(first.total, 'prompt'), high === last.length ? `${tokens(high)} or more` : tokens(high)];
+  const [prompts, upper] = [
+    counted(first.total, 'prompt'),
+    high === last.length ? `${tokens(high)} or more` : tokens(high),
+  ];
   const doubt =
     low === high
       ? `With ${prompts} a length, chance is unlikely to change that.`

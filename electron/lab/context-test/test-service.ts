@@ -113,7 +113,12 @@ export class ContextTestService {
   async #run(test: string, { record, prepared }: ReadyTest, stopper: AbortController, tell: JobContext['report']) {
     const records = testsIn(this.workspace);
     await records.save(test, record);
-    const running: RunningTest = { test, title: record.title, total: casesOf(record.grid).length, done: record.trials.length };
+    const running: RunningTest = {
+      test,
+      title: record.title,
+      total: casesOf(record.grid).length,
+      done: record.trials.length,
+    };
     const report = (event: JobEvent): void => {
       if (event.kind === 'progress') [running.progress, running.done] = [event, record.trials.length];
       tell(event);

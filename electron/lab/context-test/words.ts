@@ -41,7 +41,8 @@ export const digits =
   (random) =>
     String(between(10 ** (count - 1), 10 ** count - 1, random));
 
-export const uuid: Maker = (random) => [8, 4, 4, 4, 12].map((count) => drawn('0123456789abcdef', count, random)).join('-');
+export const uuid: Maker = (random) =>
+  [8, 4, 4, 4, 12].map((count) => drawn('0123456789abcdef', count, random)).join('-');
 
 /** Without vowels, so that no word of a reply spells one by chance. */
 export const capitals: Maker = (random) => drawn('BCDFGHJKLMNPQRSTVWXZ', 5, random);

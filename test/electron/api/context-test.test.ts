@@ -42,7 +42,10 @@ test('another process can stop a test, and resuming asks only what is left', asy
   expect([status, await other.context.stop({ test: id })]).toEqual(['running', { wasRunning: true }]);
   expect(await ending).toMatchObject({ status: 'stopped', done: 2, effectiveLength: null });
 
-  expect(await finished(other.context.resume({ test: id }))).toMatchObject({ status: 'completed', effectiveLength: 1024 });
+  expect(await finished(other.context.resume({ test: id }))).toMatchObject({
+    status: 'completed',
+    effectiveLength: 1024,
+  });
   await finished(other.context.resume({ test: id }));
   const prompts = promptsOf(server);
   expect([prompts.length, new Set(prompts).size, prompts[3]]).toEqual([5, 4, prompts[2]]);

@@ -55,10 +55,21 @@ test('prompts of two depths begin alike, so that the start is read once, but ask
 
 test('each needle task has as many keys and values as RULER gives it', () => {
   const shape = (task) => {
-    const needles = [...puzzleOf(task).body(50).matchAll(/for (\S+) is ([\w-]+)\./g)];
-    return [new Set(needles.map(([, key]) => key)).size, needles.length, needles[0][2].length, puzzleOf(task).wanted.length];
+    const needles = [
+      ...puzzleOf(task)
+        .body(50)
+        .matchAll(/for (\S+) is ([\w-]+)\./g),
+    ];
+    return [
+      new Set(needles.map(([, key]) => key)).size,
+      needles.length,
+      needles[0][2].length,
+      puzzleOf(task).wanted.length,
+    ];
   };
-  expect(Object.fromEntries(TaskName.options.filter((task) => task.startsWith('niah')).map((task) => [task, shape(task)]))).toEqual({
+  expect(
+    Object.fromEntries(TaskName.options.filter((task) => task.startsWith('niah')).map((task) => [task, shape(task)])),
+  ).toEqual({
     niah_single_1: [1, 1, 7, 1],
     niah_single_2: [1, 1, 7, 1],
     niah_single_3: [1, 1, 36, 1],
@@ -82,7 +93,11 @@ test.each([
   [4096, 30, 3],
   [2048, 6, 1],
 ])('at %i tokens, ten words come %i times and the others %i', (length, often, seldom) => {
-  const counts = tally(puzzleOf('cwe', { length }).body(500).match(/[a-z]+/g));
+  const counts = tally(
+    puzzleOf('cwe', { length })
+      .body(500)
+      .match(/[a-z]+/g),
+  );
   expect(counts.map(([, count]) => count)).toEqual([...Array(10).fill(often), ...Array(500).fill(seldom)]);
 });
 
@@ -96,7 +111,11 @@ test("prose comes from the user's documents, which repeat when they are too shor
 
 test.each(['passkey', 'niah_multikey_2', 'cwe', 'fwe'])('%s reaches a million tokens in a few counts', (task) => {
   const [room, counted] = [2 ** 20, []];
-  const { tokens } = fitPrompt(puzzleOf(task, { length: room }), room, (text) => (counted.push(0), Math.ceil(text.length / 2)));
+  const { tokens } = fitPrompt(
+    puzzleOf(task, { length: room }),
+    room,
+    (text) => (counted.push(0), Math.ceil(text.length / 2)),
+  );
   expect(tokens).toBeGreaterThan(0.998 * room);
   expect(tokens).toBeLessThanOrEqual(room);
   expect(counted.length).toBeLessThan(10);

@@ -16,8 +16,14 @@ test('a task without a depth weighs as much as one with, and stays out of the ro
   const trials = casesOf(GRID).map((one) => ({ ...one, score: one.task === 'vt' ? 0.2 : one.depth }));
   const { byDepth, byTask, average } = heatMapOf(GRID, trials);
   const firsts = (rows) => rows.map(({ cells }) => [cells[0].total, cells[0].score.value]);
-  expect(firsts(byDepth)).toEqual([[2, 0], [2, 1]]);
-  expect(firsts(byTask)).toEqual([[4, 0.5], [4, 0.2]]);
+  expect(firsts(byDepth)).toEqual([
+    [2, 0],
+    [2, 1],
+  ]);
+  expect(firsts(byTask)).toEqual([
+    [4, 0.5],
+    [4, 0.2],
+  ]);
   expect(average[0].score.value).toBeCloseTo(0.35);
   expect(casesLeft(GRID, trials.slice(3))).toEqual(casesOf(GRID).slice(0, 3));
 });
@@ -30,9 +36,34 @@ test("Qwen2.5-14B's published averages give 32K with plain positions, and 64K wi
 
 test.each([
   ['the bar itself does not pass', [[1024, 0.856]], 0, 'under 1,024 tokens'],
-  ['a good length after a bad one does not count', [[1024, 1], [2048, 0.5], [4096, 1]], 1024, ': 1,024 tokens'],
-  ['the longest length is only a lower bound', [[1024, 1], [2048, 0.9]], 2048, 'at least 2,048 tokens'],
-  ['an unfinished length does not count', [[1024, 1], [2048, 0, 3]], 1024, 'at least 1,024 tokens'],
+  [
+    'a good length after a bad one does not count',
+    [
+      [1024, 1],
+      [2048, 0.5],
+      [4096, 1],
+    ],
+    1024,
+    ': 1,024 tokens',
+  ],
+  [
+    'the longest length is only a lower bound',
+    [
+      [1024, 1],
+      [2048, 0.9],
+    ],
+    2048,
+    'at least 2,048 tokens',
+  ],
+  [
+    'an unfinished length does not count',
+    [
+      [1024, 1],
+      [2048, 0, 3],
+    ],
+    1024,
+    'at least 1,024 tokens',
+  ],
   ['nothing is said before one length is done', [[1024, 1, 499]], null, 'No effective length yet'],
 ])('%s', (_, averages, effectiveLength, headline) => {
   expect(verdictFor(averages)).toMatchObject({ effectiveLength, headline: expect.stringContaining(headline) });
