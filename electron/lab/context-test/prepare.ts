@@ -48,7 +48,7 @@ export interface TestEstimate extends Grid {
 }
 
 function tasksOf(names: TestRequest['tasks']): TaskName[] {
-  const named = names.flatMap((name) => {
+  const named = names.flatMap((name): readonly string[] => {
     const group = TaskGroup.safeParse(name).data;
     return group ? TASK_GROUPS[group] : [name];
   });
