@@ -14,9 +14,10 @@ export function describeWindows({ model, trainedLength, budgetBytes, windows }: 
     formatDuration(seconds),
     description,
   ]);
-  const remarks = windows.flatMap((one) => {
-    const remark = 'refusal' in one ? one.refusal : one.warning;
-    return remark ? `${grouped(one.tokens)}: ${remark}` : [];
+  const notes = windows.map((one) => ('refusal' in one ? one.refusal : one.warning));
+  const remarks = [...new Set(notes)].flatMap((note) => {
+    const lengths = windows.filter((_, index) => notes[index] === note).map(({ tokens }) => grouped(tokens));
+    return note ? `${lengths.length > 1 ? `${lengths[0]} to ${lengths.at(-1)}` : lengths[0]}: ${note}` : [];
   });
   return printable(
     [

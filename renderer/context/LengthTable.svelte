@@ -17,7 +17,8 @@
 </script>
 
 <Table label="Lengths on this machine" head={['Tokens', 'Memory', 'Time to read', 'Route']}>
-  {#each windows as one (one.tokens)}
+  {#each windows as one, index (one.tokens)}
+    {const before = $derived(windows[index - 1])}
     <tr>
       <th scope="row">
         <label class="row">
@@ -38,7 +39,8 @@
         <td class="figure">{duration(Math.max(1, one.seconds))}</td>
         <td>
           <p class="route">{one.description}</p>
-          {#if one.warning}<p class="small warn">{forWindow(one.warning)}</p>{/if}
+          {#if one.warning && !(before && 'route' in before && before.warning === one.warning)}
+            <p class="small warn">From here on: {forWindow(one.warning)}</p>{/if}
         </td>
       {/if}
     </tr>
