@@ -21,7 +21,7 @@ export function describeWindows({ model, trainedLength, budgetBytes, windows }: 
   });
   return printable(
     [
-      `${model} was trained on ${counted(trainedLength, 'token')}. It may use ${formatBytes(budgetBytes)} here.`,
+      `${model} was trained to ${counted(trainedLength, 'token')}. It may use ${formatBytes(budgetBytes)} here.`,
       rows.length > 0 && table([['TOKENS', 'MEMORY', 'TO READ', 'ROUTE'], ...rows]),
       remarks.join('\n'),
     ]

@@ -20,6 +20,10 @@
   let estimate = $state.raw<TestEstimate>();
   let libraries = $state.raw<LibrarySummary[]>([]);
   const lengths = $derived(tests.lengths ?? estimate?.lengths ?? []);
+  const forecast = $derived.by(() => {
+    if (tests.lengths?.length === 0) return 'Tick a length.';
+    return estimator.error ? '' : (estimate?.summary ?? 'Estimating…');
+  });
 
   void lab.attempt(async () => {
     libraries = await api.libraries.list();
@@ -62,7 +66,7 @@
       <span class="row model"><ModelSelect label="Model" bind:value={tests.model} /></span>
       {#if table}
         <span class="quiet">
-          Trained on {counted(table.trainedLength, 'token')}. It may use {bytes(table.budgetBytes)} here.
+          Trained to {counted(table.trainedLength, 'token')}. It may use {bytes(table.budgetBytes)} here.
         </span>
       {/if}
     </div>
@@ -118,9 +122,7 @@
   <JobStatus job={launch} {wording} />
   {#if !launch.running}
     <p class="row end">
-      <span class="quiet" role="status">
-        {estimate?.summary ?? (tests.lengths?.length === 0 ? 'Tick a length.' : '')}
-      </span>
+      <span class="quiet" role="status">{forecast}</span>
       <button class="primary" disabled={!estimate}>Start the test</button>
     </p>
   {/if}

@@ -16,7 +16,7 @@ afterAll(() => app.close());
 test('a test is planned, stopped, and resumed after a reload', async () => {
   await see('Run the sample');
   await user.menu('context');
-  await see('Trained on 1,024 tokens');
+  await see('Trained to 1,024 tokens');
   await see('Dual chunk attention, F16 cache');
   await see(/^\d+ prompts of 1,024 to/);
   await look('context-setup');
@@ -57,7 +57,7 @@ test("a terminal's test shows live, with its replies as text, and can be stopped
   expect((await command.ended).stdout).toContain('stopped, 51 of 75');
   await press('All tests');
   await see('Stopped, 51 of 75');
-  await user.scrollToEnd();
+  await see(/^\d+ prompts of/);
   await look('context-earlier');
 });
 
@@ -65,17 +65,17 @@ test("chat's overrides choose its route, and are saved with the conversation", a
   await user.menu('chat');
   await press('Settings');
   await page.getByText('Long conversations').click();
-  await page.getByLabel('Extension').selectOption('None');
+  await page.getByLabel('Extension').selectOption('YaRN');
   await page.getByLabel('Longest reply').fill('4');
   await page.getByLabel('Message').fill('Many words. '.repeat(100));
   await press('Send');
-  await see('will likely write nonsense');
+  await see('may miss things past that');
   await see('Answer again');
   await look('chat-long');
   await page.reload();
   await page.getByRole('button', { name: /^Many words/ }).click(PATIENCE);
   await press('Settings');
-  await expect.poll(() => page.getByLabel('Extension').inputValue(), PATIENCE).toBe('none');
+  await expect.poll(() => page.getByLabel('Extension').inputValue(), PATIENCE).toBe('yarn');
 });
 
 test('the composer names the route of Whole mode, and follows the overrides', async () => {

@@ -133,13 +133,12 @@ export async function prepareTest(workspace: Workspace, request: TestRequest, co
   return { ...common, fingerprint: keyOf(versions, weights), grid, windows, secondsFor };
 }
 
-function warningsOf({ speaker, corpus, grid, windows }: Prepared): string[] {
+function warningsOf({ speaker, corpus, grid }: Prepared): string[] {
   const [longest, prose] = [
     at(grid.lengths, grid.lengths.length - 1),
     sum(corpus?.documents.map(({ tokens }) => tokens) ?? []),
   ];
-  const warnings = windows.flatMap(({ warning }) => warning ?? []).slice(-1);
-  if ('url' in speaker) warnings.push(ESTIMATED_LENGTHS);
+  const warnings = 'url' in speaker ? [ESTIMATED_LENGTHS] : [];
   if (corpus && prose < longest)
     warnings.push(`The documents have about ${counted(Math.round(prose), 'token')}, so longer prompts repeat them.`);
   return warnings;

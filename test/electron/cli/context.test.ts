@@ -42,7 +42,7 @@ test('Ctrl-C shows the map so far, in shades that need no colour', async () => {
     '--depths',
     2,
   );
-  await command.printed(/3 of 4/);
+  await expect.poll(() => server.requests.length, { timeout: 60_000 }).toBe(4);
   command.signalGroup('SIGINT');
   const { code, stdout } = await command.ended;
   expect(code).toBe(0);
