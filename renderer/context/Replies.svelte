@@ -36,7 +36,7 @@
   {#key title}<h2 {@attach (heading) => heading.scrollIntoView({ block: 'nearest' })}>{title}</h2>{/key}
   {#if error}<Notice tone="bad" text={error} />{/if}
   <Paged items={trials} page={20}>
-    {#snippet children(shown)}
+    {#snippet children(shown: Trial[])}
       <Table label="Replies" head={['Question', 'Wanted', 'Reply']} even>
         {#each shown as { question, depth, wanted, reply, score, cutOff }, index (index)}
           <tr>
