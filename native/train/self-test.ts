@@ -3,12 +3,15 @@ import { generate } from '../generate/generate.ts';
 import { Device, listDevices } from '../ggml/device.ts';
 import type { Weights } from '../ggml/gguf-reader.ts';
 import type { Runtime } from '../ggml/runtime.ts';
+import type { TensorType } from '../ggml/tensor-types.ts';
 import type { ModelConfig } from '../model/config.ts';
 import { Model } from '../model/model.ts';
 import { randomAdapter, randomWeights } from '../model/random-model.ts';
 import type { Sequence } from '../model/token-tree.ts';
 import { at, cosine, norm } from '../numbers.ts';
 import { seededRandom } from '../random.ts';
+import { SPARSITY } from '../window/sizes.ts';
+import { Window, type WindowSettings } from '../window/window.ts';
 import type { ExecutionPlan } from './plan.ts';
 import { likelihood, Trainer, type Objective } from './trainer.ts';
 
@@ -40,17 +43,41 @@ const SIZES = {
 
 const TILES = { treeTokens: 512, blockTokens: 64, headTokens: 64 };
 
-const CASES: readonly { config: ModelConfig; plan: ExecutionPlan }[] = [
+const CASES: readonly { config: ModelConfig; plan: ExecutionPlan; cacheType: TensorType }[] = [
   {
     config: { ...SIZES, architecture: 'qwen3', headSize: 128 },
     plan: { ...TILES, chunkTokens: 512, keepBytes: 2 ** 30, transposedCopies: true },
+    cacheType: 'q8_0',
   },
   // The batch has 129 nodes, so here the last goes through alone, and meets the kernels for single tokens.
   {
     config: { ...SIZES, architecture: 'llama', headSize: 64 },
     plan: { ...TILES, chunkTokens: 64, keepBytes: 0, transposedCopies: false },
+    cacheType: 'f16',
   },
 ];
+
+/** Every head keeps the same keys on any device, so that no near tie decides the result. */
+const WINDOW: Omit<WindowSettings, 'cacheType'> = {
+  capacity: 256,
+  dualChunk: { size: 80, local: 16, originalLength: 128 },
+  sparsity: {
+    ...SPARSITY,
+    block: 16,
+    forcedColumns: 4,
+    forcedDistances: 16,
+    from: 128,
+    recall: 0,
+    least: { columns: 0, distances: 0 },
+  },
+};
+
+/** Three chunks: two read densely, one sparsely, and a token as in decoding. */
+async function readOn(model: Model, cacheType: TensorType): Promise<number[]> {
+  using window = new Window(model, { ...WINDOW, cacheType });
+  const text = Array.from({ length: 194 }, (_, index) => (index * index) % SIZES.vocabulary);
+  return await window.score(text, 120);
+}
 
 /** Two replies to one prompt. */
 function testBatch(): Sequence[] {
@@ -89,25 +116,31 @@ async function withTrainer<Result>(
 }
 
 /**
- * Takes a training step's gradient on a small random model, on the device and on the CPU, which also scores what the
- * device samples. When the device is the
- * CPU, this compares its shortcuts with the operations that a GPU would run.
+ * Takes a training step's gradient and reads a long window on a small random model, on the device and on the CPU,
+ * which also scores what the device samples. When the device is the CPU, this compares its shortcuts with the
+ * operations that a GPU would run.
  */
 export async function selfTest(runtime: Runtime, tested: Device): Promise<SelfTestResult> {
   const devices = listDevices(runtime);
   using reference = new Device(runtime, at(devices, devices.length - 1), { portable: tested.info.backend === 'cpu' });
   const worst = { lossError: 0, tokenError: 0, normError: 0, cosine: 1 };
-  for (const { config, plan } of CASES) {
+  for (const { config, plan, cacheType } of CASES) {
     const weights = randomWeights(runtime.ggml, config, {
       typeOf: (name) => (/_[qv]\.|down/.test(name) ? 'q4_k' : 'q8_0'),
     });
     const actual = await withTrainer(tested, weights, plan, async (trainer, model) => {
       const [result, calls] = [await gradientOf(trainer), await sampleOn(model, trainer, plan)];
-      return { ...result, calls, scores: [...result.scores, ...calls.flatMap((call) => call.logProbabilities)] };
+      const read = await readOn(model, cacheType);
+      return {
+        ...result,
+        calls,
+        scores: [...result.scores, ...read, ...calls.flatMap((call) => call.logProbabilities)],
+      };
     });
-    const expected = await withTrainer(reference, weights, plan, async (trainer) => {
+    const expected = await withTrainer(reference, weights, plan, async (trainer, model) => {
       const [result, scored] = [await gradientOf(trainer), await trainer.logProbabilities(actual.calls)];
-      return { ...result, scores: [...result.scores, ...scored.flatMap((row) => [...row])] };
+      const read = await readOn(model, cacheType);
+      return { ...result, scores: [...result.scores, ...read, ...scored.flatMap((row) => [...row])] };
     });
     worst.lossError = Math.max(worst.lossError, Math.abs(actual.loss / expected.loss - 1));
     const tokenErrors = actual.scores.map((score, index) => Math.abs(score - at(expected.scores, index)));

@@ -27,6 +27,8 @@ const DECISIVE_BIAS = 200;
 /** A prompt's last tokens open the reply, and the next turn's prompt may word that otherwise. */
 const REWORDED_ENDING = 16;
 
+const CHECKPOINT_EVERY = 8192;
+
 const CACHE_TYPES = { f16: 'F16', q8_0: 'Q8_0', q4_0: 'Q4_0' } as const;
 
 /** A model and its adapter in llama.cpp. */
@@ -35,6 +37,8 @@ export class LlamaEngine extends Engine {
   #strength = 1;
   /** How the sequence's tokens were split when `likeliest` read them. */
   #pieces: readonly (readonly number[])[] = [];
+  /** The lengths that a hybrid model can go back to. The binding tells only the latest. */
+  #checkpoints: number[] = [];
 
   private constructor(
     vocabulary: Vocabulary,
@@ -132,12 +136,12 @@ export class LlamaEngine extends Engine {
     const sequence = await this.#sequenceFor(length);
     if (stateFile) {
       // Loading alone would leave a hybrid model's checkpoints of the text before.
-      await sequence.clearHistory();
+      await this.#rewind(sequence, []);
       // llama.cpp refuses a state that is cut short or of another shape, and the tokens are then read again.
       await sequence.loadStateFromFile(stateFile, { acceptRisk: true }).catch(() => sequence.clearHistory());
     }
     await this.#rewind(sequence, tokens);
-    await sequence.takeCheckpoint();
+    await this.#takeCheckpoint(sequence);
     return sequence.nextTokenIndex;
   }
 
@@ -145,7 +149,8 @@ export class LlamaEngine extends Engine {
     const sequence = await this.#sequenceFor(tokens.length);
     const { nextTokenIndex: start, context } = sequence;
     await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(start, start + context.batchSize) as Token[]);
-    if (sequence.nextTokenIndex === tokens.length) await sequence.takeCheckpoint();
+    const isDue = sequence.nextTokenIndex - (this.#checkpoints.at(-1) ?? 0) >= CHECKPOINT_EVERY;
+    if (isDue || sequence.nextTokenIndex === tokens.length) await this.#takeCheckpoint(sequence);
     return sequence.nextTokenIndex;
   }
 
@@ -191,17 +196,26 @@ export class LlamaEngine extends Engine {
     const strategy = (): never => {
       throw new Error('The conversation no longer fits in the context; start a new one.');
     };
-    return (this.#sequence = context.getSequence({ contextShift: { strategy }, checkpoints: { max: CHECKPOINTS } }));
+    return (this.#sequence = context.getSequence({
+      contextShift: { strategy },
+      checkpoints: { max: CHECKPOINTS, interval: false },
+    }));
   }
 
   /** Leaves no more than the sequence shares with these tokens. A hybrid model can go back only to a checkpoint. */
   async #rewind(sequence: LlamaContextSequence, tokens: readonly number[]): Promise<void> {
     this.#pieces = [];
     const shared = commonPrefixLength<number>(tokens, sequence.contextTokens);
-    const lost = Math.max(0, sequence.getRestoreToPrefixIndexEvaluationSize(shared - 1));
-    // Without a checkpoint it counts one token too few.
-    const kept = lost > 0 && lost === shared - 1 ? 0 : shared - lost;
+    this.#checkpoints = this.#checkpoints.filter((length) => length <= shared);
+    const isStuck =
+      sequence.needsCheckpoints && shared < Math.min(sequence.nextTokenIndex, sequence.stateCellsStartIndex + 1);
+    const kept = isStuck ? (this.#checkpoints.at(-1) ?? 0) : shared;
     await sequence.adaptStateToTokens(tokens.slice(0, kept) as Token[], false);
+  }
+
+  async #takeCheckpoint(sequence: LlamaContextSequence): Promise<void> {
+    await sequence.takeCheckpoint();
+    this.#checkpoints = [...new Set([...this.#checkpoints, sequence.nextTokenIndex])].slice(-CHECKPOINTS);
   }
 
   /** The sequence, holding all of the prompt but its last batch, and that batch. */
