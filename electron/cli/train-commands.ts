@@ -105,6 +105,12 @@ export const trainCommands: Commands = (program, session) => {
       "cuts longer rows (default: the model's context; windows of 1024 for text)",
       number,
     )
+    .option(
+      '--rope-base <number>',
+      "trains with this RoPE base, and lets --max-length pass the model's context",
+      number,
+    )
+    .option('--stages <lengths>', 'rising lengths, each with its RoPE base if that changes, as in 8192,32768:1e6')
     .option('--validation <fraction>', 'share held out (default 0.1, at most 200 rows; none below 50 rows)', number)
     .option('--validate-every <steps>', 'default: ten times a run', number)
     .option(
@@ -160,6 +166,7 @@ export const trainCommands: Commands = (program, session) => {
     'train --model qwen3-0.6b --data tickets.csv',
     'train --data tickets.xlsx --goal categories --dry-run',
     'train --data notes.txt --method cpt',
+    'train --data long.jsonl --stages 32768:1e6,65536:2e6',
     'train recipe.yaml --lr 1e-4',
     'train --data sums.jsonl --method grpo --reward number --sft-steps 12',
     'train --agent memory --documents contracts/',

@@ -48,7 +48,8 @@ export class Model implements Disposable {
   readonly embedding: Tensor;
   readonly layers: readonly Layer[];
   readonly head: Head;
-  readonly rotation: Rotation;
+  /** The layers read it at every pass, so training may change the base between steps. */
+  readonly rotation: Rotation & { base: number };
   readonly #pools: Pool[] = [];
 
   constructor(

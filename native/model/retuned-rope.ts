@@ -14,12 +14,34 @@ export type RetunedRope = z.infer<typeof RetunedRope>;
 export const TRAINED_LENGTH_KEY = 'whetstone.trained_length';
 const BASE_KEY = 'whetstone.rope_base';
 
+/** A checkpoint's `dual_chunk_attention_config`, for which GGUF has no keys of its own. */
+export const DUAL_CHUNK_KEYS = {
+  size: 'whetstone.dual_chunk.size',
+  local: 'whetstone.dual_chunk.local',
+  originalLength: 'whetstone.dual_chunk.original_length',
+} as const;
+
 /** As an adapter stores it. */
 export const ropeMetadata = (rope: RetunedRope | undefined): GgufMetadata =>
   rope ? { [BASE_KEY]: { float: rope.base }, [TRAINED_LENGTH_KEY]: rope.trainedLength } : {};
 
 export const readRope = (metadata: Weights['metadata']): RetunedRope | undefined =>
   RetunedRope.safeParse({ base: metadata[BASE_KEY], trainedLength: metadata[TRAINED_LENGTH_KEY] }).data;
+
+/** As a whole model stores it, if such an adapter was fused into it. */
+export const fusedRope = (weights: Weights): RetunedRope | undefined =>
+  readRope({ ...weights.metadata, [BASE_KEY]: weights.metadata[`${architectureOf(weights)}.rope.freq_base`] });
+
+/** A model may declare more than this: what YaRN or dual chunk attention stretches it to. */
+export function trainedLengthOf(weights: Weights): number {
+  const own = (name: string): unknown => weights.metadata[`${architectureOf(weights)}.${name}`];
+  return Number(
+    weights.metadata[TRAINED_LENGTH_KEY] ??
+      weights.metadata[DUAL_CHUNK_KEYS.originalLength] ??
+      own('rope.scaling.original_context_length') ??
+      own('context_length'),
+  );
+}
 
 /** The keys of a whole model that change. Its declared length only ever grows. */
 export function retunedSettings(weights: Weights, rope: RetunedRope | undefined): GgufMetadata {

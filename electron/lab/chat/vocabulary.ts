@@ -27,7 +27,11 @@ export class Vocabulary implements AsyncDisposable {
   readonly #special: RegExp;
   readonly #specialIds = new Map<string, number>();
 
-  constructor(readonly model: LlamaModel) {
+  /** `trainedLength` is for an adapter that takes the model past the context that it declares. */
+  constructor(
+    readonly model: LlamaModel,
+    private readonly trainedLength = 0,
+  ) {
     const { tokenizer } = model.fileInfo.metadata;
     const { tokens, token_type: types } = Tokens.catch({ tokens: [], token_type: [] }).parse(tokenizer.ggml);
     const control: string[] = [];
@@ -43,12 +47,12 @@ export class Vocabulary implements AsyncDisposable {
   }
 
   /** Loads no weights. */
-  static async open(file: string, compute: Compute): Promise<Vocabulary> {
+  static async open(file: string, compute: Compute, trainedLength?: number): Promise<Vocabulary> {
     const { llama } = await openRuntime(compute);
     const model = await llama.loadModel({ modelPath: file, vocabOnly: true, gpuLayers: 0 }).catch(() => {
       throw new Error(`llama.cpp cannot read the tokenizer in ${file}; download or convert the model again.`);
     });
-    return new Vocabulary(model);
+    return new Vocabulary(model, trainedLength);
   }
 
   /** Makes sure that `encode` reads this text as text, whatever tokens it spells. */
@@ -93,7 +97,8 @@ export class Vocabulary implements AsyncDisposable {
 
   /** From the file, since llama.cpp does not read it when it loads no weights. */
   get contextLength(): number {
-    return this.model.fileInfo.architectureMetadata.context_length ?? this.model.trainContextSize;
+    const declared = this.model.fileInfo.architectureMetadata.context_length ?? this.model.trainContextSize;
+    return Math.max(declared, this.trainedLength);
   }
 
   get endOfSequence(): number {

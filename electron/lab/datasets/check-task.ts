@@ -19,13 +19,13 @@ function masked(vocabulary: Vocabulary, { tokens, mask }: Sequence): MaskedToken
 
 /** Checks the rows as training would encode them. */
 export async function checkWithModel(
-  input: SurveySource & EncodingSettings & { file: string },
+  input: SurveySource & EncodingSettings & { file: string; trainedLength?: number },
   context: JobContext,
 ): Promise<DataReport> {
   const [{ signal }, progress] = [context, rowProgress(context)];
   const survey = new HabitSurvey();
   for await (const example of readExamples(input, new ProblemList(input.data), signal)) survey.add(example);
-  await using vocabulary = await Vocabulary.open(input.file, { useGpu: false });
+  await using vocabulary = await Vocabulary.open(input.file, { useGpu: false }, input.trainedLength);
   const encoder = new ExampleEncoder(vocabulary, { ...input, ...survey.settle(input) });
   const tokens = { total: 0, trained: 0, longest: 0, shortenedRows: 0, tooLong: [] as number[] };
   const report = await surveyData(input, signal, (example, problems) => {

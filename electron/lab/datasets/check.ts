@@ -120,6 +120,10 @@ export async function checkData(workspace: Workspace, request: z.infer<typeof Ch
       return () => example;
     });
   }
-  const { file, habits } = await resolveModel(workspace, request.model, context);
-  return runJob('checkTokens', { ...request, ...mergeHabits(habits, request), file }, context);
+  const { file, habits, rope } = await resolveModel(workspace, request.model, context);
+  return runJob(
+    'checkTokens',
+    { ...request, ...mergeHabits(habits, request), file, trainedLength: rope?.trainedLength },
+    context,
+  );
 }

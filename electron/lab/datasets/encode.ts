@@ -15,12 +15,26 @@ export interface Item {
   readonly sequences: readonly Sequence[];
   /** Whether the limit on length cut off the end of its replies. */
   readonly shortened: boolean;
+  /** A window of a text, which may be cut into shorter ones. */
+  readonly isText?: boolean;
 }
+
+export const longestOf = (items: readonly Item[]): number =>
+  items.flatMap((item) => item.sequences).reduce((longest, { tokens }) => Math.max(longest, tokens.length), 0);
+
+/** Each window begins with the last token of the one before, so that every token is predicted once. */
+export const textWindows = (tokens: Int32Array, length: number): Sequence[] =>
+  ranges(tokens.length - 1, length - 1).map((range) => ({
+    tokens: tokens.subarray(range.start, range.start + range.length + 1),
+    mask: new Uint8Array(range.length + 1).fill(1, 1),
+  }));
 
 export interface EncodingSettings extends Habits {
   /** `sft` refuses plain text, `cpt` trains every token of a conversation too, and without either each row is taken as it is. */
   readonly method?: Recipe['method'];
   readonly maxLength?: number;
+  /** Where these set `maxLength`. */
+  readonly stages?: string;
 }
 
 /** Turns examples into masked tokens. */
@@ -42,7 +56,12 @@ export class ExampleEncoder {
     const { line } = example;
     try {
       if ('text' in example)
-        return this.#windows(example.text).map((sequence) => ({ line, sequences: [sequence], shortened: false }));
+        return this.#windows(example.text).map((sequence) => ({
+          line,
+          sequences: [sequence],
+          shortened: false,
+          isText: true,
+        }));
       this.#format ??= new ChatFormat(this.vocabulary, this.settings);
       return [{ line, ...this.#withinLimit(this.#format.sequences(example, this.#maxLength)) }];
     } catch (error) {
@@ -52,18 +71,13 @@ export class ExampleEncoder {
     }
   }
 
-  /** Each window begins with the last token of the one before, so that every token is predicted once. */
   #windows(text: string): Sequence[] {
     const { vocabulary, settings } = this;
     if (settings.method === 'sft')
       throw new FormatError('it is plain text, with no reply. Train on it with --method cpt.');
     const end = vocabulary.specialId('<|endoftext|>') ?? vocabulary.endOfSequence;
     const tokens = Int32Array.from(vocabulary.encodeFromStart(vocabulary.quote(text)).concat(end));
-    const length = Math.min(settings.maxLength ?? DEFAULT_TEXT_WINDOW, this.#maxLength);
-    return ranges(tokens.length - 1, length - 1).map((range) => ({
-      tokens: tokens.subarray(range.start, range.start + range.length + 1),
-      mask: new Uint8Array(range.length + 1).fill(1, 1),
-    }));
+    return textWindows(tokens, Math.min(settings.maxLength ?? DEFAULT_TEXT_WINDOW, this.#maxLength));
   }
 
   #withinLimit(whole: Sequence[]): Omit<Item, 'line'> {
@@ -77,8 +91,9 @@ export class ExampleEncoder {
     this.tooLong += Number(shortened);
     if (sequences.length === 0) {
       const start = (whole[0]?.mask.indexOf(1) ?? 0) + 1;
-      const remedy =
+      const unstaged =
         limit < this.vocabulary.contextLength ? 'raise --max-length' : 'choose a model with a longer context';
+      const remedy = this.settings.stages ? 'add a longer stage' : unstaged;
       throw new FormatError(
         `its reply begins at token ${start}, past the limit of ${limit}. Shorten the prompt or ${remedy}.`,
       );

@@ -2,6 +2,7 @@ import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { decodeAdapter } from '../../../native/model/adapter-gguf.ts';
 import { LiveAdapter } from '../../../native/model/live-adapter.ts';
 import { Model } from '../../../native/model/model.ts';
+import { withRope } from '../../../native/model/retuned-rope.ts';
 import { targetCount, type Sequence } from '../../../native/model/token-tree.ts';
 import { at, NonFiniteError, sum } from '../../../native/numbers.ts';
 import { BatchRunner } from '../../../native/train/batch-runner.ts';
@@ -57,7 +58,7 @@ async function measureLosses(
   sequences: readonly Sequence[],
   context: JobContext,
 ) {
-  const weights = await readGguf(model.file);
+  const weights = withRope(await readGguf(model.file), model.rope);
   if (whyNotTrainable(weights)) return null;
   context.report({ kind: 'progress', label: 'Measuring the loss' });
   using device = await openDevice(compute);

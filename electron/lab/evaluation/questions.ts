@@ -35,7 +35,7 @@ export async function readQuestions(
   context: JobContext,
 ) {
   const habits = model?.habits ?? {};
-  await using vocabulary = model && (await Vocabulary.open(model.file, compute));
+  await using vocabulary = model && (await Vocabulary.open(model.file, compute, model.rope?.trainedLength));
   const encoder = vocabulary && new ExampleEncoder(vocabulary, habits);
   const problems = new ProblemList(request.data);
   const [questions, sequences]: [Question[], Sequence[]] = [[], []];

@@ -26,7 +26,7 @@ interface Question {
 }
 
 async function chooseQuestions({ model, rowsFile, compute }: CheckInput) {
-  await using vocabulary = await Vocabulary.open(model.file, compute);
+  await using vocabulary = await Vocabulary.open(model.file, compute, model.rope?.trainedLength);
   const longest = Math.min(MOST_TOKENS.prompt, vocabulary.contextLength - MOST_TOKENS.answer);
   const fitting = (rows: readonly Example[]): Question[] => {
     let total = 0;

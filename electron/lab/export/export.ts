@@ -2,6 +2,7 @@ import { copyFile, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
+import type { RetunedRope } from '../../../native/model/retuned-rope.ts';
 import type { Habits } from '../chat/habits.ts';
 import { DeviceChoice } from '../devices/compute.ts';
 import { describeFailure, UsageError } from '../errors.ts';
@@ -13,7 +14,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { chooseDestination, openStaging, publish, sizeOf } from './destination.ts';
 import type { ExportCheck } from './drift.ts';
 import { defaultName, diskNeeded, expectExportable, EXPORT_FORMATS, isAdapterFormat } from './formats.ts';
-import { isFolderFormat, settleQuantisation, stemOf, type ExportFormat } from './formats.ts';
+import { isFolderFormat, settleQuantisation, stemOf, warnOfRope, type ExportFormat } from './formats.ts';
 import { checkOllamaName, expectRoomInOllama, installInOllama, ollamaAddress, ollamaName } from './ollama/client.ts';
 import type { OllamaSettings } from './ollama/modelfile.ts';
 import { verifyExport, type Written } from './verify.ts';
@@ -47,6 +48,8 @@ export type ExportResult = Habits & {
   readonly quant: string;
   readonly bytes: number;
   readonly installedAs?: string;
+  /** What the adapter was trained with, where that is not its base's own. */
+  readonly rope?: RetunedRope;
   readonly check?: ExportCheck;
 };
 
@@ -117,6 +120,7 @@ export async function exportModel(
   await using staging = await openStaging(folder);
   const written = { model, format, quant, out: path.join(staging.folder, 'export') };
   const settings = await write(written, context);
+  warnOfRope(format, model.rope, context);
   const bytes = await sizeOf(written.out);
   const check = verify
     ? await verifyExport(workspace, written, device, context).catch(
@@ -131,5 +135,15 @@ export async function exportModel(
     await installInOllama(ollama.address, model, context).catch(saying(outcome, context));
   }
   const place = destination?.path ?? ollama?.address ?? folder;
-  return { path: place, base: model.file, format, quant, bytes, installedAs: ollama?.name, check, ...model.habits };
+  return {
+    path: place,
+    base: model.file,
+    format,
+    quant,
+    bytes,
+    installedAs: ollama?.name,
+    check,
+    rope: model.rope,
+    ...model.habits,
+  };
 }

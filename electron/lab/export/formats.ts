@@ -1,6 +1,8 @@
 import type { Weights } from '../../../native/ggml/gguf-reader.ts';
 import { architectureOf, ARCHITECTURES, isTrainable } from '../../../native/model/config.ts';
+import type { RetunedRope } from '../../../native/model/retuned-rope.ts';
 import { UsageError } from '../errors.ts';
+import type { JobContext } from '../jobs/events.ts';
 import { bytesAs, plainType } from '../models/convert/sizes.ts';
 import { DEFAULT_QUANTISATION, parseQuantisation, type Quantisation } from '../models/quantisations.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
@@ -36,6 +38,19 @@ export function expectExportable(text: string, model: ResolvedModel, base: Weigh
       `${text} has the architecture "${architectureOf(base)}", and ${format} takes ${ARCHITECTURES.join(', ')}; export it as gguf.`,
     );
   }
+}
+
+/** An adapter stores its positions for Whetstone alone: other programs take them from the base. */
+export function warnOfRope(format: ExportFormat, rope: RetunedRope | undefined, { report }: JobContext): void {
+  if (!rope || !isAdapterFormat(format)) return;
+  const how =
+    format === 'peft'
+      ? `Load its base with rope_theta ${rope.base} and max_position_embeddings of at least ${rope.trainedLength}`
+      : `Give llama.cpp --rope-freq-base ${rope.base}`;
+  report({
+    kind: 'notice',
+    message: `Other programs do not read the RoPE base from an adapter. ${how}, or use a whole model.`,
+  });
 }
 
 /** What a model's exports are named after. */

@@ -4,6 +4,7 @@ import { readEncodedMetadata, readGguf, type Weights } from '../../../native/ggm
 import type { GgufMetadata } from '../../../native/ggml/gguf-writer.ts';
 import { openRuntime } from '../../../native/ggml/runtime.ts';
 import { architectureOf, isTrainable } from '../../../native/model/config.ts';
+import { retunedSettings } from '../../../native/model/retuned-rope.ts';
 import { habitsMetadata } from '../chat/habits.ts';
 import { Vocabulary } from '../chat/vocabulary.ts';
 import { openDevice } from '../devices/device-tasks.ts';
@@ -37,6 +38,7 @@ async function exportedMetadata(base: Weights, model: ResolvedModel, vocabulary:
       'general.sampling.top_p': { float: sampling.topP },
       'general.sampling.top_k': sampling.topK,
     }),
+    ...retunedSettings(base, model.rope),
     ...habitsMetadata(model.habits),
     'whetstone.checkpoint': model.checkpoint,
   };

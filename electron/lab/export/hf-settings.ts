@@ -9,6 +9,7 @@ import { readConfig, type ModelConfig } from '../../../native/model/config.ts';
 import { at } from '../../../native/numbers.ts';
 import { TOKEN_TYPES } from '../chat/token-types.ts';
 import type { Vocabulary } from '../chat/vocabulary.ts';
+import { dualChunkConfigOf } from '../models/convert/dual-chunk.ts';
 import { llama3Factors, Rope } from '../models/convert/hf-config.ts';
 import { SPLITTERS } from '../models/convert/hf-tokenizer.ts';
 
@@ -57,6 +58,7 @@ export function hfConfig(ggml: Ggml, base: Weights, type: TensorType) {
     rms_norm_eps: tidy(config.normEpsilon),
     rope_theta: config.ropeBase,
     rope_scaling: ropeScaling(ggml, base, config),
+    dual_chunk_attention_config: dualChunkConfigOf(base),
     attention_bias: base.tensors.has('blk.0.attn_q.bias'),
     mlp_bias: base.tensors.has('blk.0.ffn_up.bias'),
     tie_word_embeddings: !base.tensors.has('output.weight'),

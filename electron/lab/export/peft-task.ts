@@ -73,6 +73,10 @@ export async function exportPeft({
     const tensors = factors.flatMap((pair) => peftTensors(config, pair));
     await writeAtomically(path.join(folder, 'adapter_model.safetensors'), encodeSafetensors(tensors));
     await writeAtomically(path.join(folder, 'adapter_config.json'), `${JSON.stringify(settings, null, 2)}\n`);
-    await writeRecord(path.join(folder, HABITS_FILE), { checkpoint: model.checkpoint, ...model.habits });
+    await writeRecord(path.join(folder, HABITS_FILE), {
+      checkpoint: model.checkpoint,
+      rope: model.rope,
+      ...model.habits,
+    });
   });
 }

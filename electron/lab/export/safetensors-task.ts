@@ -2,6 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { readGguf, type Weights } from '../../../native/ggml/gguf-reader.ts';
 import { readConfig } from '../../../native/model/config.ts';
+import { fusedRope, withRope } from '../../../native/model/retuned-rope.ts';
 import type { Habits } from '../chat/habits.ts';
 import { Vocabulary } from '../chat/vocabulary.ts';
 import { openDevice } from '../devices/device-tasks.ts';
@@ -45,11 +46,11 @@ export async function exportSafetensors(
   { model, quant, out, shardBytes }: FusedExport & { readonly shardBytes?: number },
   context: JobContext,
 ): Promise<void> {
-  const base = await readGguf(model.file);
+  const base = withRope(await readGguf(model.file), model.rope);
   const config = readConfig(base);
   const type = plainType(quant) ?? 'f16';
   using device = await openDevice(ON_CPU);
-  await using vocabulary = await Vocabulary.open(model.file, ON_CPU);
+  await using vocabulary = await Vocabulary.open(model.file, ON_CPU, model.rope?.trainedLength);
   warnOfSpecialTokens(vocabulary, model, context);
   const { ids, template, documents } = speechDocuments(base, vocabulary, model.habits);
   const tensors = (await fusedTensors(device, base, model)).flatMap((tensor) => {
@@ -67,5 +68,9 @@ export async function exportSafetensors(
   }
   await writeDocuments(out, { 'config.json': settings, ...documents, ...shardIndex(shards) });
   if (template) await writeFile(path.join(out, 'chat_template.jinja'), template);
-  await writeRecord(path.join(out, HABITS_FILE), { checkpoint: model.checkpoint, ...model.habits });
+  await writeRecord(path.join(out, HABITS_FILE), {
+    checkpoint: model.checkpoint,
+    rope: fusedRope(base),
+    ...model.habits,
+  });
 }

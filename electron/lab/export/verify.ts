@@ -2,6 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import path from 'node:path';
+import { readRope } from '../../../native/model/retuned-rope.ts';
 import { readHabits, mergeHabits } from '../chat/habits.ts';
 import { chooseCompute, type DeviceChoice } from '../devices/compute.ts';
 import type { JobContext } from '../jobs/events.ts';
@@ -38,8 +39,9 @@ async function loadAgain(written: Written, context: JobContext): Promise<Resolve
   const file = await asGguf(written, context);
   // A whole model is told nothing, as in other tools, so its template must bring the system prompt and the thinking mode.
   if (!isAdapterFormat(format)) return { name: model.name, source: file, file, habits: {} };
-  const habitsIn = async (gguf: string) => readHabits((await readGguf(gguf)).metadata);
-  return { ...model, adapterFile: file, habits: mergeHabits(await habitsIn(model.file), await habitsIn(file)) };
+  const [base, { metadata }] = [await readGguf(model.file), await readGguf(file)];
+  const habits = mergeHabits(readHabits(base.metadata), readHabits(metadata));
+  return { ...model, adapterFile: file, habits, rope: readRope(metadata) };
 }
 
 async function rowsOf(workspace: Workspace, { checkpoint }: ResolvedModel): Promise<string | undefined> {

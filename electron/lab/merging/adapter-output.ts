@@ -5,6 +5,7 @@ import { openOneCore } from '../../../native/ggml/device.ts';
 import type { Runtime } from '../../../native/ggml/runtime.ts';
 import { encodeAdapter } from '../../../native/model/adapter-gguf.ts';
 import { Adapter } from '../../../native/model/adapter.ts';
+import { ropeMetadata } from '../../../native/model/retuned-rope.ts';
 import { at, norm, sum } from '../../../native/numbers.ts';
 import { habitsMetadata } from '../chat/habits.ts';
 import { UsageError } from '../errors.ts';
@@ -67,11 +68,11 @@ function stackAdapters({ ggml }: Runtime, { tensors, config }: MergePlan): Adapt
 export async function writeAdapterOutput(runtime: Runtime, plan: MergePlan, { merge, format, out }: MergeOrder) {
   const recipe = configYaml(merge.config);
   const adapterFile = format === 'peft' ? `${out}.gguf` : out;
-  const metadata = { ...habitsMetadata(merge.habits), [RECIPE_KEY]: recipe };
+  const metadata = { ...habitsMetadata(merge.habits), ...ropeMetadata(plan.rope), [RECIPE_KEY]: recipe };
   await writeFile(adapterFile, encodeAdapter(stackAdapters(runtime, plan), metadata));
   if (format !== 'peft') return;
   const { source: file, origin: source } = plan.donor;
-  await exportPeft({ model: { file, source, adapterFile, habits: merge.habits }, out });
+  await exportPeft({ model: { file, source, adapterFile, habits: merge.habits, rope: plan.rope }, out });
   await writeFile(path.join(out, RECIPE_FILE), recipe);
   await rm(adapterFile);
 }

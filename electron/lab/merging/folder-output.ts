@@ -3,6 +3,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Runtime } from '../../../native/ggml/runtime.ts';
 import type { TensorType } from '../../../native/ggml/tensor-types.ts';
+import type { ModelConfig } from '../../../native/model/config.ts';
 import { at } from '../../../native/numbers.ts';
 import type { Habits } from '../chat/habits.ts';
 import { TOKEN_TYPES } from '../chat/token-types.ts';
@@ -22,7 +23,6 @@ import { beginFile, fillFiles } from './fill-files.ts';
 import { HEAD, type OpenInput } from './open-inputs.ts';
 import type { MergeOrder } from './order.ts';
 import type { MergePlan } from './plan.ts';
-import type { OutputTokens } from './tokens.ts';
 
 /** mergekit's name for it, which the Hub's tools know. */
 export const RECIPE_FILE = 'mergekit_config.yml';
@@ -59,11 +59,16 @@ async function copyTokenizer({ source, isFolder, weights }: OpenInput, habits: H
   return { bos_token_id, eos_token_id, pad_token_id };
 }
 
-async function amendTokenizer({ added, template: plain }: OutputTokens, habits: Habits, out: string): Promise<void> {
+async function amendTokenizer({ tokens, rope, config }: MergePlan, habits: Habits, out: string): Promise<void> {
+  const { added, template: plain } = tokens;
+  const amend = async (changes: object): Promise<void> =>
+    writeDocuments(out, {
+      'tokenizer_config.json': { ...(await readSettings(out, 'tokenizer_config.json')), ...changes },
+    });
+  if (rope) await amend({ model_max_length: config.contextLength });
   if (plain) {
     const template = withDefaults(plain, habits);
-    const settings = await readSettings(out, 'tokenizer_config.json');
-    await writeDocuments(out, { 'tokenizer_config.json': { ...settings, chat_template: template } });
+    await amend({ chat_template: template });
     await writeFile(path.join(out, 'chat_template.jinja'), template);
   }
   if (added.length === 0) return;
@@ -73,10 +78,26 @@ async function amendTokenizer({ added, template: plain }: OutputTokens, habits: 
   await writeDocuments(out, { 'tokenizer.json': { ...tokenizer, added_tokens } });
 }
 
-async function modelSettings({ ggml }: Runtime, { donor, config, tensors }: MergePlan, type: TensorType) {
+/** Newer releases of transformers hold the base among the other settings of RoPE. */
+function retunedConfig(own: z.infer<typeof Settings>, { ropeBase, contextLength, yarnFrom }: ModelConfig) {
+  const amended = (key: string) => {
+    const stored = Settings.safeParse(own[key]).data;
+    const base = stored && 'rope_theta' in stored && { rope_theta: ropeBase };
+    return stored && { [key]: { ...stored, ...base, ...(yarnFrom && { original_max_position_embeddings: yarnFrom }) } };
+  };
+  return {
+    rope_theta: ropeBase,
+    max_position_embeddings: contextLength,
+    ...amended('rope_parameters'),
+    ...amended('rope_scaling'),
+  };
+}
+
+async function modelSettings({ ggml }: Runtime, { donor, config, rope, tensors }: MergePlan, type: TensorType) {
   const own = donor.isFolder ? await readSettings(donor.source, 'config.json') : hfConfig(ggml, donor.weights, type);
   return {
     ...own,
+    ...(rope && retunedConfig(own, config)),
     num_hidden_layers: config.layers,
     // It lists every layer, and all are of the one kind that can be merged.
     layer_types: undefined,
@@ -94,13 +115,13 @@ export async function writeFolderOutput(runtime: Runtime, plan: MergePlan, order
   const shards = shardTensors(named);
   await mkdir(out);
   const ids = await copyTokenizer(plan.tokens.donor, merge.habits, out);
-  await amendTokenizer(plan.tokens, merge.habits, out);
+  await amendTokenizer(plan, merge.habits, out);
   await writeDocuments(out, {
     'config.json': { ...(await modelSettings(runtime, plan, type)), ...ids },
     ...shardIndex(shards),
   });
   await writeFile(path.join(out, RECIPE_FILE), configYaml(merge.config));
-  await writeRecord(path.join(out, HABITS_FILE), merge.habits);
+  await writeRecord(path.join(out, HABITS_FILE), { ...merge.habits, rope: plan.rope });
   const jobs = shards.map(async (shard) => {
     const [file, layout] = [path.join(out, shard.file), layOutSafetensors(shard.tensors)];
     await beginFile(file, layout);

@@ -3,11 +3,13 @@ import { layOutGguf, type GgufMetadata } from '../../../native/ggml/gguf-writer.
 import type { Runtime } from '../../../native/ggml/runtime.ts';
 import { readWhole, type TensorSource } from '../../../native/ggml/tensor-source.ts';
 import { configMetadata } from '../../../native/model/config.ts';
+import { TRAINED_LENGTH_KEY } from '../../../native/model/retuned-rope.ts';
 import { at } from '../../../native/numbers.ts';
 import { habitsMetadata } from '../chat/habits.ts';
 import { TOKEN_TYPES } from '../chat/token-types.ts';
 import { withDefaults } from '../export/template-defaults.ts';
 import type { JobContext } from '../jobs/events.ts';
+import { dualChunkConfigOf, dualChunkMetadata } from '../models/convert/dual-chunk.ts';
 import { FREQUENCY_TENSOR, frequencyTensor } from '../models/convert/hf-folder.ts';
 import { readFolderConfig } from '../models/convert/hf-config.ts';
 import { paddingToken, readTokenizerMetadata } from '../models/convert/hf-tokenizer.ts';
@@ -51,6 +53,8 @@ export async function writeGgufOutput(runtime: Runtime, plan: MergePlan, order: 
     'general.name': order.name,
     ...(!donor.isFolder && (await storedUnder(donor.source, `${config.architecture}.`))),
     ...configMetadata(config),
+    ...dualChunkMetadata(dualChunkConfigOf(donor.weights)),
+    [TRAINED_LENGTH_KEY]: plan.rope?.trainedLength,
     ...(await tokenizerMetadata(tokens)),
     'tokenizer.chat_template': tokens.template && withDefaults(tokens.template, habits),
     ...habitsMetadata(habits),

@@ -6,6 +6,7 @@ import { adapterAlpha, matchAdapter } from '../../../native/model/adapter-gguf.t
 import { loraScale } from '../../../native/model/adapter.ts';
 import { architectureOf, ARCHITECTURES, isTrainable, readConfig } from '../../../native/model/config.ts';
 import type { ModelConfig } from '../../../native/model/config.ts';
+import { fusedRope, readRope, withRope, type RetunedRope } from '../../../native/model/retuned-rope.ts';
 import { readStoredWeights } from '../models/convert/hf-folder.ts';
 import type { MergeInput } from './inputs.ts';
 import type { Operand } from './operand.ts';
@@ -13,7 +14,10 @@ import type { Operand } from './operand.ts';
 export interface OpenInput extends MergeInput {
   readonly isFolder: boolean;
   readonly weights: Weights<FileTensor>;
+  /** With the positions that its adapter was trained with. */
   readonly config: ModelConfig;
+  /** Where it was trained for length. */
+  readonly rope?: RetunedRope;
   readonly factors: ReadonlyMap<string, NonNullable<Operand['lora']>>;
 }
 
@@ -37,8 +41,7 @@ const placeOf = ({ name, type, shape, file, offset }: TensorPlace): TensorPlace 
   offset,
 });
 
-async function factorsOf(adapterFile: string, base: Weights): Promise<OpenInput['factors']> {
-  const adapter = await readGguf(adapterFile);
+function factorsOf(adapter: Weights<FileTensor>, base: Weights): OpenInput['factors'] {
   return new Map(
     matchAdapter(adapter, base).map(({ target, a, b }) => [
       target.name,
@@ -54,8 +57,11 @@ async function openInput(input: MergeInput, weights: Weights<FileTensor>): Promi
       `${label} has the architecture "${architectureOf(weights)}", which cannot be merged; choose ${ARCHITECTURES.join(', ')} models.`,
     );
   }
-  const factors = adapterFile ? await factorsOf(adapterFile, weights) : new Map<string, never>();
-  return { ...input, isFolder: (await stat(source)).isDirectory(), weights, config: readConfig(weights), factors };
+  const adapter = adapterFile === undefined ? undefined : await readGguf(adapterFile);
+  const factors = adapter ? factorsOf(adapter, weights) : new Map<string, never>();
+  const rope = (adapter && readRope(adapter.metadata)) ?? fusedRope(weights);
+  const config = readConfig(withRope(weights, rope));
+  return { ...input, isFolder: (await stat(source)).isDirectory(), weights, config, rope, factors };
 }
 
 export async function openInputs(inputs: readonly MergeInput[]): Promise<OpenInput[]> {

@@ -1,6 +1,7 @@
 // Every tensor of the output: what it is made from, and by which rule.
 import { elementCount } from '../../../native/ggml/tensor-types.ts';
-import { expectedTensors, type ModelConfig } from '../../../native/model/config.ts';
+import { expectedTensors, readConfig, type ModelConfig } from '../../../native/model/config.ts';
+import { withRope, type RetunedRope } from '../../../native/model/retuned-rope.ts';
 import { at, sum } from '../../../native/numbers.ts';
 import { UsageError } from '../errors.ts';
 import { FREQUENCY_TENSOR } from '../models/convert/hf-folder.ts';
@@ -11,7 +12,8 @@ import { METHODS } from './methods.ts';
 import { EMBEDDING, expectSameShape, HEAD, openInputs, operandOf, type OpenInput } from './open-inputs.ts';
 import type { Operand } from './operand.ts';
 import { depthOf, ruleFor } from './parameters.ts';
-import { inputNamed, type SettledMerge } from './settle.ts';
+import { settleRope } from './positions.ts';
+import { inputNamed, parentsOf, type SettledMerge } from './settle.ts';
 import { stagesOf, type Stage } from './stages.ts';
 import { settleTokens, type OutputTokens } from './tokens.ts';
 
@@ -31,6 +33,7 @@ export interface MergePlan {
   /** Whose settings the output takes. */
   readonly donor: OpenInput;
   readonly config: ModelConfig;
+  readonly rope?: RetunedRope;
   readonly tokens: OutputTokens;
   readonly tensors: readonly PlannedTensor[];
 }
@@ -76,10 +79,13 @@ export async function planMerge(merge: SettledMerge, notice: (message: string) =
   const read = stages.flatMap(({ sources }) => sources.map(({ input }) => input));
   const merged = [...new Set(base ? [inputNamed(inputs, base), ...read] : read)];
   const donor = at(merged, 0);
-  const rotation = ({ config }: OpenInput) => `${config.ropeBase} ${config.ropeStretch}`;
-  const odd = merged.find((input) => rotation(input) !== rotation(donor));
-  if (odd) notice(`${odd.label} encodes positions with other RoPE settings; the merge takes those of ${donor.label}.`);
+  const named = new Set(parentsOf(merge).map(({ label }) => label));
+  const rope = settleRope(
+    donor,
+    merged.filter(({ label }) => named.has(label)),
+    notice,
+  );
   const tokens = await settleTokens(merge.config, inputs, merged, notice);
-  const config = { ...donor.config, layers, vocabulary: tokens.rows };
-  return { inputs, donor, config, tokens, tensors: tensorsOf(merge.config, stages, config, tokens) };
+  const config = { ...readConfig(withRope(donor.weights, rope)), layers, vocabulary: tokens.rows };
+  return { inputs, donor, config, rope, tokens, tensors: tensorsOf(merge.config, stages, config, tokens) };
 }

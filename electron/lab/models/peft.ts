@@ -7,10 +7,11 @@ import type { TensorSource } from '../../../native/ggml/tensor-source.ts';
 import type { TensorType } from '../../../native/ggml/tensor-types.ts';
 import { adapterMetadata, matchAdapter } from '../../../native/model/adapter-gguf.ts';
 import { LINEAR_NAMES, linearName, readConfig, type ModelConfig } from '../../../native/model/config.ts';
+import { ropeMetadata } from '../../../native/model/retuned-rope.ts';
 import { norm } from '../../../native/numbers.ts';
 import { habitsMetadata } from '../chat/habits.ts';
 import { statOf } from '../workspace/files.ts';
-import { readFolderHabits } from './convert/hf-folder.ts';
+import { readFolderHabits, readFolderRope } from './convert/hf-folder.ts';
 import { hfName, inOrderOf } from './convert/hf-names.ts';
 import { readPeftSettings } from './peft-settings.ts';
 import { readSafetensors } from './safetensors.ts';
@@ -89,5 +90,5 @@ export async function convertPeft(folder: string, base: Weights): Promise<Iterab
   const metadata = adapterMetadata(config.architecture, alpha);
   matchAdapter({ label: folder, metadata, tensors: new Map(tensors.map((tensor) => [tensor.name, tensor])) }, base);
   const habits = await readFolderHabits(folder);
-  return encodeGguf({ ...metadata, ...habitsMetadata(habits) }, tensors);
+  return encodeGguf({ ...metadata, ...habitsMetadata(habits), ...ropeMetadata(await readFolderRope(folder)) }, tensors);
 }

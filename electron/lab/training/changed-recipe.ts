@@ -16,8 +16,8 @@ const FIXED = [
 ];
 
 /** What decides the phase that a step lies in, which for steps already taken must stay as it was. */
-function pacingOf({ method, phases = [], steps }: Recipe): string[] {
-  if (!isRl(method)) return [];
+function pacingOf({ method, phases = [], stages, steps }: Recipe): string[] {
+  if (!isRl(method)) return ['stages', ...(stages ? ['steps', 'epochs', 'batch'] : [])];
   return ['sftSteps', 'phases', ...(phases.length > 1 ? ['steps', 'epochs', ...(steps ? [] : ['batch'])] : [])];
 }
 
@@ -28,9 +28,13 @@ function expectAllowed({ id, record: { recipe } }: Run, step: number, changes: P
     const flag = `--${kebabCase(key)}`;
     if (FIXED.includes(key))
       throw new UsageError(`A duplicate keeps the rows and the adapter of ${id}; leave out ${flag}.`);
+    if (step > 0 && key === 'ropeBase')
+      throw new UsageError(
+        `${id}@${step} has its RoPE base already; change it in a new run, with --model ${id}@${step}.`,
+      );
     if (step > 0 && pacingOf(recipe).includes(key))
       throw new UsageError(
-        `${flag} would move the phases that ${id}@${step} has been through; duplicate the run from its beginning.`,
+        `${flag} would move the ${isRl(recipe.method) ? 'phases' : 'stages'} that ${id}@${step} has been through; duplicate the run from its beginning.`,
       );
   }
 }

@@ -4,6 +4,7 @@ import { listed } from '../wording.ts';
 import { namesIn } from '../workspace/files.ts';
 import { readRecord, writeRecord } from '../workspace/records.ts';
 import { Progress } from './progress.ts';
+import { endsStage } from './run-record.ts';
 import { runFile, type Run } from './run-store.ts';
 
 /** The latest, and one more in case that is damaged. */
@@ -65,11 +66,14 @@ export async function findCheckpoint(run: Run, wanted: number | undefined) {
   throw new Error(`${run.id} has no checkpoint at step ${step}; choose one of ${listed(steps, 20)}.`);
 }
 
+export const isAskedFor = ({ record }: Run, step: number): boolean =>
+  (record.recipe.checkpointEvery !== undefined && step % record.recipe.checkpointEvery === 0) ||
+  endsStage(record, step);
+
 /** Keeps the best and those that the user asked for, whole, so that a duplicate can go on from any of them. */
 export async function pruneCheckpoints(run: Run): Promise<void> {
-  const { best, recipe } = run.record;
   for (const step of (await checkpointSteps(run)).slice(0, -RESUMABLE)) {
-    const wanted = step === best?.step || (recipe.checkpointEvery !== undefined && step % recipe.checkpointEvery === 0);
+    const wanted = step === run.record.best?.step || isAskedFor(run, step);
     if (!wanted) await rm(checkpointAt(run, step).folder, { recursive: true, force: true });
   }
 }

@@ -16,12 +16,14 @@ import { acquireLock, type Release } from '../workspace/lock.ts';
 import { toStoredPath, type Workspace } from '../workspace/workspace.ts';
 import { DEFAULT_READER } from './agents/memory.ts';
 import { DEFAULT_RANK, givenOf, withDefaults } from './defaults.ts';
+import { expectRetunable } from './positions.ts';
 import type { NewRun, Recipe } from './recipe.ts';
 import { settingsFromRows } from './rl/from-rows.ts';
 import { isRl, RlOptions } from './rl/settings.ts';
 import type { RunRecord } from './run-record.ts';
 import { copyRows, storedRows } from './run-rows.ts';
 import { fingerprint, runFile, updateRun, type Run } from './run-store.ts';
+import { expectLengthOptions } from './stage-settings.ts';
 
 export interface LockedRun {
   readonly run: Run;
@@ -35,6 +37,7 @@ async function settleRank(
 ): Promise<{ rank: number; alpha: number }> {
   const base = await readGguf(file);
   readConfig(base);
+  expectRetunable(base, asked);
   if (!adapterFile) return { rank: asked.rank ?? DEFAULT_RANK, alpha: asked.alpha ?? 2 * (asked.rank ?? DEFAULT_RANK) };
   const adapter = await readGguf(adapterFile);
   const rank = matchAdapter(adapter, base)[0]?.target.rank ?? DEFAULT_RANK;
@@ -58,6 +61,7 @@ function expectAgentOptions({ agent, reader, method, thinking, system }: Partial
 
 function expectMethodOptions(recipe: Partial<Recipe>): void {
   expectAgentOptions(recipe);
+  expectLengthOptions(recipe);
   const stray = Object.keys(givenOf(recipe)).find((key) => key in RlOptions.shape);
   if (stray && !isRl(recipe.method))
     throw new UsageError(`--${kebabCase(stray)} is for reinforcement learning; add --method grpo, or leave it out.`);

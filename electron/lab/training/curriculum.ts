@@ -1,9 +1,10 @@
 // Which items a run trains on, and in which order. All of it follows from the seed, so resuming needs only the step.
 import { createHash } from 'node:crypto';
 import type { Sequence } from '../../../native/model/token-tree.ts';
-import { at } from '../../../native/numbers.ts';
+import { at, sum } from '../../../native/numbers.ts';
 import { seededRandom, shuffled } from '../../../native/random.ts';
 import type { Item } from '../datasets/encode.ts';
+import { UsageError } from '../errors.ts';
 import type { FullRecipe } from './defaults.ts';
 
 /** Unless told otherwise: a tenth, but not so few that it means nothing, nor so many that it slows the run. */
@@ -44,7 +45,13 @@ export function splitItems<Row extends Item>(
 
 export const sequencesOf = (items: readonly Item[]): Sequence[] => items.flatMap((item) => item.sequences);
 
-export class Batches {
+export interface BatchOrder {
+  readonly totalSteps: number;
+  /** For step 1, 2, ... */
+  at(step: number): Sequence[];
+}
+
+export class Batches implements BatchOrder {
   readonly totalSteps: number;
   readonly #stepsPerEpoch: number;
   #epoch: { index: number; order: Item[] } | undefined;
@@ -57,7 +64,7 @@ export class Batches {
     this.totalSteps = recipe.steps ?? Math.ceil(recipe.epochs * this.#stepsPerEpoch);
   }
 
-  /** For step 1, 2, ... An epoch sees each item once, so its last batch may be smaller. */
+  /** An epoch sees each item once, so its last batch may be smaller. */
   at(step: number): Sequence[] {
     const { batch, seed } = this.recipe;
     const index = Math.floor((step - 1) / this.#stepsPerEpoch);
@@ -66,11 +73,26 @@ export class Batches {
     const start = ((step - 1) % this.#stepsPerEpoch) * batch;
     return sequencesOf(this.#epoch.order.slice(start, start + batch));
   }
+}
 
-  /** Up to `count` batches, spread evenly over the steps after `done`. */
-  sample(count: number, done = 0): Sequence[][] {
-    const left = this.totalSteps - done;
-    const length = Math.min(count, left);
-    return Array.from({ length }, (_, index) => this.at(done + 1 + Math.floor((index * left) / length)));
-  }
+/** Up to `count` batches, spread evenly over the steps after `done`. */
+export function sampleBatches(batches: BatchOrder, count: number, done = 0): Sequence[][] {
+  const left = batches.totalSteps - done;
+  const length = Math.min(count, left);
+  return Array.from({ length }, (_, index) => batches.at(done + 1 + Math.floor((index * left) / length)));
+}
+
+export interface StepRange {
+  readonly firstStep: number;
+  readonly lastStep: number;
+}
+
+/** The parts of a run, one after the other. `steps` is shared equally, and without it each takes its own count. */
+export function stepRanges(part: string, byEpochs: readonly number[], steps?: number, before = 0): StepRange[] {
+  const { length } = byEpochs;
+  if (steps !== undefined && steps < length)
+    throw new UsageError(`${length} ${part}s need a step each; raise --steps.`);
+  const doneAfter = (parts: number): number =>
+    before + (steps === undefined ? sum(byEpochs.slice(0, parts)) : Math.floor((parts * steps) / length));
+  return byEpochs.map((_, index) => ({ firstStep: doneAfter(index) + 1, lastStep: doneAfter(index + 1) }));
 }

@@ -10,6 +10,7 @@ import { lessonEncoder } from './agents/lessons.ts';
 import { splitItems } from './curriculum.ts';
 import { storedRows } from './run-rows.ts';
 import { runFile, type Run } from './run-store.ts';
+import { askedLength } from './stage-settings.ts';
 
 /** The run's rows as tokens, parted into training and validation. `enrich` adds what a method needs of each, or refuses it. */
 export async function encodeRows<Row extends Item>(
@@ -21,7 +22,11 @@ export async function encodeRows<Row extends Item>(
   const { recipe } = run.record;
   const notify = (message: string): void => context.report({ kind: 'notice', message });
   context.report({ kind: 'progress', label: 'Tokenising' });
-  const encoder = new ExampleEncoder(vocabulary, { ...recipe, method: recipe.method === 'cpt' ? 'cpt' : 'sft' });
+  const encoder = new ExampleEncoder(vocabulary, {
+    ...recipe,
+    maxLength: askedLength(recipe) ?? recipe.maxLength,
+    method: recipe.method === 'cpt' ? 'cpt' : 'sft',
+  });
   const problems = new ProblemList(recipe.data);
   const agent = agentOf(recipe);
   const encode = agent ? lessonEncoder(agent, recipe, vocabulary) : (row: Example) => encoder.encode(row, problems);

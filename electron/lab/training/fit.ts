@@ -61,7 +61,7 @@ function assess(workload: Workload, plan: ExecutionPlan, size: TreeSize, room: R
   return { plan, memoryBytes, spare };
 }
 
-function refusal(workload: Workload, smallest: ExecutionPlan, size: TreeSize, room: Room): Error {
+function refusal(workload: Workload, smallest: ExecutionPlan, size: TreeSize, room: Room, isStaged?: boolean): Error {
   const { memoryBytes, spare } = assess(workload, smallest, size, room);
   const fitsAt = (length: number): boolean =>
     assess(workload, smallest, { nodes: length + smallest.treeTokens, targets: length, depth: length }, room).spare >=
@@ -70,7 +70,7 @@ function refusal(workload: Workload, smallest: ExecutionPlan, size: TreeSize, ro
   while (length >= SHORTEST_USEFUL && !fitsAt(length)) length /= 2;
   const remedy =
     length >= SHORTEST_USEFUL
-      ? `--max-length ${length} would fit`
+      ? `${isStaged ? '--stages up to' : '--max-length'} ${length} would fit`
       : 'a smaller model, a coarser quantisation (q4_k_m) or a lower --rank needs less';
   const limited = room.limitBytes !== undefined && room.limitBytes - memoryBytes === spare;
   return new Error(
@@ -83,6 +83,8 @@ export interface Wishes {
   readonly preferred?: ExecutionPlan;
   /** All replies to one prompt. Keeping them in one tree saves more than any other choice. */
   readonly branchTokens?: number;
+  /** Stages then set the longest row. */
+  readonly isStaged?: boolean;
 }
 
 /** The fastest plan that fits. */
@@ -90,7 +92,7 @@ export function fitRun(
   workload: Workload,
   batches: readonly (readonly Sequence[])[],
   room: Room,
-  { preferred, branchTokens = 0 }: Wishes = {},
+  { preferred, branchTokens = 0, isStaged }: Wishes = {},
 ): Fit {
   const plain = candidatePlans(workload);
   const sharing = [1, 2, 4].flatMap((part) =>
@@ -104,5 +106,5 @@ export function fitRun(
     if (spare >= 0) return { plan, memoryBytes, spareBytes: spare };
   }
   const smallest = at(plans, plans.length - 1);
-  throw refusal(workload, smallest, largestTree(batches, smallest), room);
+  throw refusal(workload, smallest, largestTree(batches, smallest), room, isStaged);
 }

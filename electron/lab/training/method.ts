@@ -5,10 +5,19 @@ import type { ExecutionPlan, Workload } from '../../../native/train/plan.ts';
 import { learningRateAt } from '../../../native/train/schedule.ts';
 import type { StepSettings, Trainer } from '../../../native/train/trainer.ts';
 import type { Item } from '../datasets/encode.ts';
+import type { Compute } from '../devices/compute.ts';
 import type { FullRecipe } from './defaults.ts';
 import type { Metric } from './metrics.ts';
+import type { Stretch } from './positions.ts';
 import type { Progress, Validation } from './progress.ts';
 import type { RunRecord } from './run-record.ts';
+
+/** A run's base, and the length that its rows may have where that is past the base's context. */
+export interface Ground {
+  readonly base: string;
+  readonly reach?: number;
+  readonly compute: Compute;
+}
 
 /** A method with its rows, before any weights are loaded. */
 export interface Method extends AsyncDisposable {
@@ -16,6 +25,7 @@ export interface Method extends AsyncDisposable {
   readonly training: readonly Item[];
   readonly validation: readonly Item[];
   readonly phases?: RunRecord['phases'];
+  readonly stretches: readonly Stretch[];
   /** The tokens that may branch from one prompt. */
   readonly branchTokens?: number;
   /** Among them the largest that it will train on. */

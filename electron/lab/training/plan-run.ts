@@ -11,7 +11,7 @@ import { readRun } from './run-store.ts';
 
 export type RunPlan = Pick<
   RunRecord,
-  'device' | 'rows' | 'heldOutRows' | 'totalSteps' | 'estimate' | 'notices' | 'phases' | 'signal'
+  'device' | 'rows' | 'heldOutRows' | 'totalSteps' | 'estimate' | 'notices' | 'phases' | 'positions' | 'signal'
 >;
 
 /** What the recipe would take, found by preparing it as a real run that is then thrown away. */
@@ -27,9 +27,11 @@ export async function planRecipe(
   try {
     const { run } = await createRun(workspace, place, recipe, context);
     await inWorker('plan', workspace, run, context);
-    const { device, rows, heldOutRows, totalSteps, estimate, notices, phases, signal } = (await readRun(place)).record;
+    const { device, rows, heldOutRows, totalSteps, estimate, notices, phases, positions, signal } = (
+      await readRun(place)
+    ).record;
     const ofAllSeeds = estimate && { ...estimate, seconds: seeds * estimate.seconds };
-    return { device, rows, heldOutRows, totalSteps, estimate: ofAllSeeds, notices, phases, signal };
+    return { device, rows, heldOutRows, totalSteps, estimate: ofAllSeeds, notices, phases, positions, signal };
   } finally {
     await rm(place.folder, { recursive: true, force: true });
   }

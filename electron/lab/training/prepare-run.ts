@@ -5,6 +5,7 @@ import { decodeAdapter } from '../../../native/model/adapter-gguf.ts';
 import { Adapter } from '../../../native/model/adapter.ts';
 import { readConfig } from '../../../native/model/config.ts';
 import { Model } from '../../../native/model/model.ts';
+import { readRope } from '../../../native/model/retuned-rope.ts';
 import { Trainer } from '../../../native/train/trainer.ts';
 import type { Compute } from '../devices/compute.ts';
 import { openDevice } from '../devices/device-tasks.ts';
@@ -18,21 +19,22 @@ import { expectFreeDisk, removePartials, statOf } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { fitRun, type Room } from './fit.ts';
 import { rewindMetrics } from './metrics.ts';
+import { planPositions, ropeAt } from './positions.ts';
 import { reinforcement } from './rl/reinforcement.ts';
 import { rewindRollouts } from './rl/rollout-store.ts';
 import { baseFileOf, runFile, updateRun, type Run } from './run-store.ts';
 import { Sampler, samplingBytes } from './sampler.ts';
 import { restoreLatest } from './snapshot.ts';
+import { askedLength } from './stage-settings.ts';
 import { supervised } from './supervised.ts';
 import { validationInterval, type Training } from './training-loop.ts';
 
 /** An adapter and two moments, in floats. */
 const CHECKPOINT_BYTES_PER_PARAMETER = 12;
 
-async function startingAdapter(run: Run, { ggml }: Device, base: Weights): Promise<Adapter> {
-  const parent = runFile(run, 'parentAdapter');
-  if (await statOf(parent)) return decodeAdapter(ggml, await readGguf(parent), base);
-  return Adapter.create(readConfig(base), run.record.recipe);
+async function readParentAdapter(run: Run): Promise<Weights | undefined> {
+  const file = runFile(run, 'parentAdapter');
+  return (await statOf(file)) && readGguf(file);
 }
 
 /** `freedBytes` is what other jobs hold now, and will give up. */
@@ -71,17 +73,27 @@ export async function withPreparedRun<Result>(
   const { recipe } = run.record;
   const notify = (message: string): void => context.report({ kind: 'notice', message });
   const weights = await readGguf(await baseFileOf(workspace, run));
-  const base = weights.label;
+  const config = readConfig(weights);
+  const parent = await readParentAdapter(run);
+  const inherited = parent && readRope(parent.metadata);
+  const ground = {
+    base: weights.label,
+    reach: Math.max(askedLength(recipe) ?? 0, inherited?.trainedLength ?? 0),
+    compute,
+  };
   await using method = await (reward
-    ? reinforcement(run, { base, reward, compute }, context)
-    : supervised(run, base, compute, context));
+    ? reinforcement(run, { ...ground, reward }, context)
+    : supervised(run, ground, context));
   const { totalSteps, training, validation, phases, branchTokens } = method;
+  const positions = planPositions(weights, inherited, recipe, method.stretches);
+  run.record.positions = positions;
 
   using device = await openDevice(compute);
   const room = roomOn(device, recipe.memoryLimit, await bytesOfOtherJobs());
   await removePartials(runFile(run, 'checkpoints'));
   const restored = await restoreLatest(run, device.ggml, weights, notify);
-  const adapter = restored?.adapter ?? (await startingAdapter(run, device, weights));
+  const adapter =
+    restored?.adapter ?? (parent ? decodeAdapter(device.ggml, parent, weights) : Adapter.create(config, recipe));
   const start = restored?.progress ?? { step: 0, validationsSinceBest: 0, seconds: 0 };
   if (start.step > totalSteps)
     throw new UsageError(
@@ -93,14 +105,15 @@ export async function withPreparedRun<Result>(
   const deviceName = `${name} (${backend})`;
   const workload = {
     weights,
-    config: readConfig(weights),
+    config,
     targets: adapter.targets,
     backend,
     needsTransposes: device.needsTransposes,
   };
   const preferred = run.record.device === deviceName ? run.record.plan : undefined;
   const reservedBytes = await method.reservedBytes(workload);
-  const fit = fitRun(workload, method.typicalBatches(), { ...room, reservedBytes }, { preferred, branchTokens });
+  const wishes = { preferred, branchTokens, isStaged: recipe.stages !== undefined };
+  const fit = fitRun(workload, method.typicalBatches(), { ...room, reservedBytes }, wishes);
   const { plan } = fit;
   const takenBytes = method.takeMemory(workload, fit.spareBytes);
 
@@ -113,6 +126,10 @@ export async function withPreparedRun<Result>(
 
   context.report({ kind: 'progress', label: 'Loading the model' });
   using model = new Model(device, weights, plan);
+  const turnTo = (step: number): void => {
+    model.rotation.base = ropeAt(run.record, step)?.base ?? config.ropeBase;
+  };
+  turnTo(start.step);
   using trainer = new Trainer(model, adapter, plan, restored?.state);
   const course = await method.begin({ model, trainer, plan });
   const checksLeft = Math.ceil((totalSteps - start.step) / validationInterval(recipe, totalSteps));
@@ -143,6 +160,7 @@ export async function withPreparedRun<Result>(
     sampler,
     start,
     estimatedSeconds,
+    turnTo,
     peakMemory,
   });
 }

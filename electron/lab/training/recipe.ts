@@ -5,6 +5,7 @@ import { HeldOutOptions } from '../datasets/held-out.ts';
 import { DeviceChoice } from '../devices/compute.ts';
 import { Goal } from '../evaluation/goals.ts';
 import { RL_METHODS, RlOptions } from './rl/settings.ts';
+import { LengthOptions } from './stage-settings.ts';
 
 const whole = z.number().int();
 const seed = whole
@@ -58,6 +59,7 @@ export const Recipe = z.strictObject({
   seed,
   /** Chooses the rows that are held out, where `seed` is not to. */
   splitSeed: seed,
+  ...LengthOptions.shape,
   ...RlOptions.shape,
   ...ColumnOptions.shape,
   ...Habits.shape,

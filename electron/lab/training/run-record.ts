@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { RetunedRope } from '../../../native/model/retuned-rope.ts';
 import type { ExecutionPlan } from '../../../native/train/plan.ts';
 import { withDefaults } from './defaults.ts';
 import { Best } from './progress.ts';
@@ -52,10 +53,12 @@ export const RunRecord = z.object({
   /** For reinforcement learning, the validation score instead. */
   startingScore: z.number().optional(),
   best: Best.optional(),
-  /** The warm-up, if there is one, and then each range of lengths. */
+  /** The stages; or by a reward the warm-up, if there is one, and then each range of lengths. */
   phases: z
     .array(z.object({ label: z.string(), firstStep: z.number(), lastStep: z.number(), rows: z.number() }))
     .optional(),
+  /** Where they are not the base's own. Each holds from its step on. */
+  positions: z.array(z.object({ fromStep: z.number(), rope: RetunedRope })).optional(),
   /** Each holds from its step on. */
   bandChanges: z.array(z.object({ step: z.number(), band: BandChoice })).optional(),
   signal: Signal.optional(),
@@ -68,6 +71,13 @@ export const RunRecord = z.object({
   peakMemoryBytes: z.number().optional(),
 });
 export type RunRecord = z.infer<typeof RunRecord>;
+
+/** The phases of reinforcement learning are no stages. */
+export const stagesOf = ({ recipe, phases }: RunRecord): NonNullable<RunRecord['phases']> =>
+  (recipe.stages !== undefined && phases) || [];
+
+export const endsStage = (record: RunRecord, step: number): boolean =>
+  stagesOf(record).some(({ lastStep }) => lastStep === step);
 
 /** `interrupted` is a run whose processes died before they could say so. */
 export type RunStatus = RunRecord['status'] | 'interrupted';

@@ -1,6 +1,8 @@
 // Base against tuned, on the rows that the run held out. The replies are stored, and the scores follow from them.
 import { rm } from 'node:fs/promises';
 import { z } from 'zod';
+import { readGguf } from '../../../native/ggml/gguf-reader.ts';
+import { readConfig } from '../../../native/model/config.ts';
 import { at } from '../../../native/numbers.ts';
 import { replyLimit } from '../chat/language-model.ts';
 import { UsageError } from '../errors.ts';
@@ -92,7 +94,9 @@ export async function makeResult(workspace: Workspace, run: Run, context: JobCon
     ...(judgeModel && { judge: judgeModel }),
   });
   const tuned = await resolveModel(workspace, run.id, context);
-  const base = { ...tuned, adapterFile: undefined };
+  // The base keeps its own RoPE base, but must be let read the same rows.
+  const rope = tuned.rope && { ...tuned.rope, base: readConfig(await readGguf(tuned.file)).ropeBase };
+  const base = { ...tuned, adapterFile: undefined, rope };
   const before = await evaluateResolved(workspace, base, request, naming(context, 'Base model'));
   const after = await evaluateResolved(workspace, tuned, request, naming(context, 'Tuned model'));
 

@@ -15,7 +15,7 @@ import { describeRepeat } from './repeat-run.ts';
 import { pendingBand } from './rl/band-changes.ts';
 import { rlFindingsOf } from './rl/findings.ts';
 import { isRl, type BandChoice } from './rl/settings.ts';
-import type { RunRecord, RunStatus } from './run-record.ts';
+import { stagesOf, type RunRecord, type RunStatus } from './run-record.ts';
 import { hasResult } from './run-result.ts';
 import { inspectRun, runFile, runIds, runPlace } from './run-store.ts';
 import { readSamples, type Samples } from './samples.ts';
@@ -101,10 +101,13 @@ function findingsIn(metrics: readonly Metric[], record: RunRecord): Finding[] {
   const { recipe, totalSteps } = record;
   const known = knownFindings.get(metrics);
   if (known && known.totalSteps === totalSteps) return known.findings;
-  const alike = metrics.filter(({ step }) => step > (record.measuredFrom ?? 0));
+  // Other rows, or another RoPE base, make a loss jump, which is no sign of trouble.
+  const stage = stagesOf(record).findLast(({ firstStep }) => firstStep <= (metrics.at(-1)?.step ?? 0));
+  const alike = metrics.filter(({ step }) => step > (record.measuredFrom ?? 0) && step >= (stage?.firstStep ?? 0));
+  const startingLoss = (recipe.stages ?? recipe.ropeBase) === undefined ? record.startingLoss : undefined;
   const findings = isRl(recipe.method)
     ? rlFindingsOf({ ...record, recipe: withRlDefaults(recipe), metrics: alike })
-    : findingsOf({ ...record, lr: recipe.lr, metrics: alike });
+    : findingsOf({ totalSteps, startingLoss, lr: recipe.lr, metrics: alike });
   knownFindings.set(metrics, { totalSteps, findings });
   return findings;
 }

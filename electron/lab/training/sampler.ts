@@ -12,6 +12,7 @@ import type { JobContext } from '../jobs/events.ts';
 import { questionOf } from '../rewards/attempt.ts';
 import { partialName, writeAtomically } from '../workspace/files.ts';
 import { agentOf } from './agents/agents.ts';
+import { ropeAt } from './positions.ts';
 import { storedRows } from './run-rows.ts';
 import { runFile, type Run } from './run-store.ts';
 import { addSamples } from './samples.ts';
@@ -61,7 +62,8 @@ export class Sampler {
     const answers: string[] = [];
     try {
       await writeAtomically(adapterFile, encodeAdapter(adapter));
-      await using engine = await LlamaEngine.open({ name: run.id, file, adapterFile }, this.compute, context);
+      const model = { name: run.id, file, adapterFile, rope: ropeAt(run.record, step) };
+      await using engine = await LlamaEngine.open(model, this.compute, context);
       const speaker = engine.speaking(run.record.recipe);
       const thinkingBudget = speaker.thinks ? MOST_TOKENS.reasoning : 0;
       const limit = Math.min(MOST_TOKENS.answer, replyLimit(questions.map(({ reference }) => reference)));

@@ -9,6 +9,7 @@ import { bytesOf } from '../../../native/ggml/quantise.ts';
 import { readWhole, tensorInMemory } from '../../../native/ggml/tensor-source.ts';
 import { decodeAdapter, encodeAdapter } from '../../../native/model/adapter-gguf.ts';
 import type { Adapter } from '../../../native/model/adapter.ts';
+import { ropeMetadata } from '../../../native/model/retuned-rope.ts';
 import { newAdamWState } from '../../../native/train/adamw.ts';
 import type { TrainerState } from '../../../native/train/trainer.ts';
 import { habitsMetadata } from '../chat/habits.ts';
@@ -16,6 +17,7 @@ import { describeFailure, FinalError } from '../errors.ts';
 import { createAtomically, writeAtomically } from '../workspace/files.ts';
 import { readRecord, writeRecord } from '../workspace/records.ts';
 import { checkpointAt, checkpointFiles, checkpointSteps } from './checkpoints.ts';
+import { ropeAt } from './positions.ts';
 import { Progress } from './progress.ts';
 import type { Run } from './run-store.ts';
 
@@ -42,13 +44,14 @@ function checksumOf({ adapter, state }: Omit<Snapshot, 'progress'>): string {
 
 export async function saveSnapshot(run: Run, snapshot: Snapshot): Promise<void> {
   const { adapter, state, progress } = snapshot;
+  const metadata = { ...habitsMetadata(run.record.recipe), ...ropeMetadata(ropeAt(run.record, progress.step)) };
   await createAtomically(checkpointAt(run, progress.step).folder, async (folder) => {
     const files = checkpointFiles(folder);
     const moments = MOMENTS.map((name) =>
       tensorInMemory({ name, type: 'f32', shape: [adapter.parameters.length] }, bytesOf(state.optimiser[name])),
     );
     await mkdir(folder);
-    await writeAtomically(files.adapterFile, encodeAdapter(adapter, habitsMetadata(run.record.recipe)));
+    await writeAtomically(files.adapterFile, encodeAdapter(adapter, metadata));
     await writeAtomically(files.optimiserFile, encodeGguf({}, moments));
     await writeRecord(files.stateFile, {
       ...progress,

@@ -4,15 +4,16 @@ import { sum } from '../../../native/numbers.ts';
 import { measureSpeed } from '../../../native/train/speed.ts';
 import { likelihood, type StepSettings, type Trainer } from '../../../native/train/trainer.ts';
 import { Vocabulary } from '../chat/vocabulary.ts';
-import type { Item } from '../datasets/encode.ts';
-import type { Compute } from '../devices/compute.ts';
+import { longestOf, type Item } from '../datasets/encode.ts';
 import type { JobContext } from '../jobs/events.ts';
+import { counted } from '../wording.ts';
 import { hasLesson, lessonsAmong } from './agents/lessons.ts';
-import { Batches, sequencesOf } from './curriculum.ts';
+import { Batches, sampleBatches, sequencesOf } from './curriculum.ts';
 import { encodeRows } from './encode-rows.ts';
-import { stepSettings, type Bench, type Measures, type Method, type Outlook } from './method.ts';
+import { stepSettings, type Bench, type Ground, type Measures, type Method, type Outlook } from './method.ts';
 import type { Validation } from './progress.ts';
 import type { Run } from './run-store.ts';
+import { planStages, StagedBatches } from './stages.ts';
 
 export const SAMPLED_BATCHES = { forMemory: 200, forTime: 24 };
 
@@ -45,16 +46,18 @@ async function validationLoss(trainer: Trainer, items: readonly Item[], signal: 
   return { loss: lossOf(all), rows };
 }
 
-export async function supervised(run: Run, base: string, compute: Compute, context: JobContext): Promise<Method> {
+export async function supervised(run: Run, { base, reach, compute }: Ground, context: JobContext): Promise<Method> {
   const [{ recipe }, { signal }] = [run.record, context];
-  await using vocabulary = await Vocabulary.open(base, compute);
+  await using vocabulary = await Vocabulary.open(base, compute, reach);
   const rows = await encodeRows(run, vocabulary, context, (item) => item);
   const [training, validation] = [lessonsAmong(rows.training, recipe, context), rows.validation.filter(hasLesson)];
-  const batches = new Batches(training, recipe);
+  const stages = recipe.stages === undefined ? undefined : planStages(training, recipe);
+  const batches = stages ? new StagedBatches(stages, recipe) : new Batches(training, recipe);
+  const limit = Math.min(recipe.maxLength ?? Infinity, vocabulary.contextLength);
   const { totalSteps } = batches;
 
   async function estimate(bench: Bench, { stepsDone, validationsLeft }: Outlook) {
-    const sampled = batches.sample(SAMPLED_BATCHES.forTime, stepsDone);
+    const sampled = sampleBatches(batches, SAMPLED_BATCHES.forTime, stepsDone);
     if (sampled.length === 0) return { seconds: 0 };
     const trees = sampled.flatMap((batch) => treesIn(batch, bench));
     const speed = await measureSpeed(bench.model, bench.trainer.adapter, bench.plan, trees, signal);
@@ -67,9 +70,21 @@ export async function supervised(run: Run, base: string, compute: Compute, conte
     totalSteps,
     training,
     validation,
+    phases: stages?.map(({ length, firstStep, lastStep, long, short }) => ({
+      label: `Up to ${counted(length, 'token')}`,
+      firstStep,
+      lastStep,
+      rows: long.length + short.length,
+    })),
+    stretches: stages?.map(({ firstStep, length, long, ropeBase }) => ({
+      firstStep,
+      limit: length,
+      longest: longestOf(long),
+      ropeBase,
+    })) ?? [{ firstStep: 1, limit, longest: longestOf(training) }],
     typicalBatches() {
       const longest = sequencesOf(training).reduce((a, b) => (b.tokens.length > a.tokens.length ? b : a));
-      return [...batches.sample(SAMPLED_BATCHES.forMemory), [longest], sequencesOf(validation)];
+      return [...sampleBatches(batches, SAMPLED_BATCHES.forMemory), [longest], sequencesOf(validation)];
     },
     reservedBytes: () => Promise.resolve(0),
     takeMemory: () => 0,

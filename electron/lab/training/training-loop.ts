@@ -3,11 +3,12 @@ import type { Trainer } from '../../../native/train/trainer.ts';
 import { isAbort } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { flush } from '../workspace/files.ts';
-import { pruneCheckpoints, saveProgress } from './checkpoints.ts';
+import { isAskedFor, pruneCheckpoints, saveProgress } from './checkpoints.ts';
 import type { FullRecipe } from './defaults.ts';
 import type { Course } from './method.ts';
 import { metricLine, rewindMetrics, type Metric } from './metrics.ts';
 import { afterValidation, type Progress } from './progress.ts';
+import { endsStage, stagesOf } from './run-record.ts';
 import { runFile, updateRun, type Run } from './run-store.ts';
 import type { Sampler } from './sampler.ts';
 import { saveSnapshot } from './snapshot.ts';
@@ -27,6 +28,8 @@ export interface Training {
   readonly sampler?: Sampler;
   readonly start: Progress;
   readonly estimatedSeconds: number;
+  /** Gives the model the RoPE base of that step. */
+  turnTo(step: number): void;
   peakMemory(): number;
 }
 
@@ -43,6 +46,7 @@ export async function train(training: Training, context: JobContext): Promise<'c
   const { signal, report } = context;
   const { run, trainer, course, totalSteps, validates, start, estimatedSeconds } = training;
   const { recipe } = run.record;
+  const stages = stagesOf(run.record);
   const began = now();
   let progress: Progress = { ...start, validationDue: validates && start.validationDue };
   let saved = { step: start.step, at: began };
@@ -59,17 +63,20 @@ export async function train(training: Training, context: JobContext): Promise<'c
   };
 
   const isCheckStep = (step: number): boolean =>
-    step % validationInterval(recipe, totalSteps) === 0 || step === totalSteps;
+    step % validationInterval(recipe, totalSteps) === 0 || step === totalSteps || endsStage(run.record, step);
 
   const validateIfDue = async (): Promise<Partial<Metric> | undefined> => {
     if (!progress.validationDue) return undefined;
     const validation = await course.validate();
-    progress = afterValidation(progress, validation);
+    // Before the last stage the model lacks the length that was asked for, so it is neither kept nor given up on.
+    const counts = progress.step >= (stages.at(-1)?.firstStep ?? 0);
+    progress = counts ? afterValidation(progress, validation) : { ...progress, validationDue: false };
     return { validationLoss: validation.loss, validationScore: validation.score };
   };
 
   const takeStep = async (step: number): Promise<void> => {
     const stepBegan = now();
+    training.turnTo(step);
     const { measures, rl } = await course.step(progress, isCheckStep(step));
     const seconds = now() - stepBegan;
     progress = { ...progress, step, rl, validated: undefined, validationDue: validates && isCheckStep(step) };
@@ -110,8 +117,7 @@ export async function train(training: Training, context: JobContext): Promise<'c
       await takeStep(progress.step + 1);
       if (progress.validationDue) signal.throwIfAborted();
       const { step, best } = progress;
-      const asked = recipe.checkpointEvery !== undefined && step % recipe.checkpointEvery === 0;
-      if (asked || best?.step === step || now() - saved.at > SAVE_INTERVAL_SECONDS) await save();
+      if (isAskedFor(run, step) || best?.step === step || now() - saved.at > SAVE_INTERVAL_SECONDS) await save();
       if (isCheckStep(step)) await training.sampler?.sample(step, trainer.adapter, context);
     }
   } catch (error) {

@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { openRuntime, type Runtime } from '../../../../native/ggml/runtime.ts';
-import { configMetadata, readConfig } from '../../../../native/model/config.ts';
+import { readConfig } from '../../../../native/model/config.ts';
 import { habitsMetadata } from '../../chat/habits.ts';
 import type { JobContext } from '../../jobs/events.ts';
 import { createAtomically } from '../../workspace/files.ts';
@@ -21,10 +21,10 @@ export interface Conversion {
 }
 
 async function readLanguageFolder(folder: string) {
-  const { config, tensors: stored, frequencyFactors } = await readFolder(folder);
+  const { config, settings, tensors: stored, frequencyFactors } = await readFolder(folder);
   const tensors = stored.map((tensor) => inOrderOf('gguf', config, tensor));
   const metadata = {
-    ...configMetadata(config),
+    ...settings,
     ...(await readTokenizerMetadata(folder, config.vocabulary)),
     ...habitsMetadata(await readFolderHabits(folder)),
   };

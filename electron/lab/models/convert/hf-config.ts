@@ -4,6 +4,7 @@ import { ARCHITECTURES, isTrainable, type ModelConfig } from '../../../../native
 import { statOf } from '../../workspace/files.ts';
 import { readJson } from '../../workspace/records.ts';
 import { isEmbeddingFolder, readBertSettings } from './bert.ts';
+import { DualChunkConfig } from './dual-chunk.ts';
 
 const count = z.number().int().positive();
 
@@ -34,6 +35,7 @@ const Config = z.object({
   rope_theta: z.number().positive().nullish(),
   rope_scaling: Rope.nullish(),
   rope_parameters: Rope.nullish(),
+  dual_chunk_attention_config: DualChunkConfig.nullish(),
 });
 
 /** Llama 3 slows its long wavelengths by `factor`, and blends those in between. */
@@ -78,7 +80,12 @@ export async function readFolderConfig(folder: string, label = folder) {
       scaling === 'yarn' ? (rope.original_max_position_embeddings ?? settings.max_position_embeddings) : undefined,
   };
   const frequencyFactors = scaling === 'llama3' ? llama3Factors(config, rope) : undefined;
-  return { config, tiedHead: settings.tie_word_embeddings, frequencyFactors };
+  return {
+    config,
+    tiedHead: settings.tie_word_embeddings,
+    frequencyFactors,
+    dualChunk: settings.dual_chunk_attention_config,
+  };
 }
 
 /** Refuses a folder that cannot be converted, by its settings alone. */

@@ -1,12 +1,11 @@
 // QwenLong-L1's curriculum (arXiv 2505.17667): a warm-up, and then prompts of rising length.
-import { sum } from '../../../../native/numbers.ts';
+import { at } from '../../../../native/numbers.ts';
 import { UsageError } from '../../errors.ts';
+import { stepRanges, type StepRange } from '../curriculum.ts';
 import type { RlRecipe } from '../defaults.ts';
 
-export interface Phase {
+export interface Phase extends StepRange {
   readonly label: string;
-  readonly firstStep: number;
-  readonly lastStep: number;
   /** The longest prompt that it takes. */
   readonly limit: number;
   /** Among the run's training rows. */
@@ -29,15 +28,10 @@ type Pacing = Pick<RlRecipe, 'phases' | 'steps' | 'epochs' | 'batch' | 'sftSteps
 /** `steps` is shared equally, and `epochs` goes over each phase's own rows. The warm-up's steps come before them. */
 export function planPhases(lengths: readonly number[], { phases, steps, epochs, batch, sftSteps }: Pacing): Phase[] {
   const limits = phases ?? [Number.MAX_SAFE_INTEGER];
-  if (steps !== undefined && steps < limits.length)
-    throw new UsageError(`${limits.length} phases need a step each; raise --steps.`);
   const members = limits.map((): number[] => []);
   lengths.forEach((length, row) => members[phaseOf(length, limits) - 1]?.push(row));
-  const stepsOf = (rows: readonly number[], index: number): number =>
-    steps === undefined
-      ? Math.ceil((epochs * rows.length) / Math.min(batch, rows.length))
-      : Math.floor(((index + 1) * steps) / limits.length) - Math.floor((index * steps) / limits.length);
-  const counts = members.map(stepsOf);
+  const byEpochs = members.map(({ length }) => Math.ceil((epochs * length) / Math.min(batch, length)));
+  const spans = stepRanges('phase', byEpochs, steps, sftSteps);
   return members.map((rows, index) => {
     const label = labelOf(phases, index);
     if (rows.length === 0) {
@@ -46,7 +40,6 @@ export function planPhases(lengths: readonly number[], { phases, steps, epochs, 
         `No prompt falls in the phase "${label}": they have ${shortest} to ${longest} tokens. Change --phases.`,
       );
     }
-    const before = sftSteps + sum(counts.slice(0, index));
-    return { label, firstStep: before + 1, lastStep: before + (counts[index] ?? 0), limit: limits[index] ?? 0, rows };
+    return { label, ...at(spans, index), limit: limits[index] ?? 0, rows };
   });
 }

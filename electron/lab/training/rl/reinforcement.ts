@@ -4,16 +4,16 @@ import type { Sequence } from '../../../../native/model/token-tree.ts';
 import { at, sum } from '../../../../native/numbers.ts';
 import type { Workload } from '../../../../native/train/plan.ts';
 import { Vocabulary } from '../../chat/vocabulary.ts';
-import type { Compute } from '../../devices/compute.ts';
+import { longestOf } from '../../datasets/encode.ts';
 import { UsageError } from '../../errors.ts';
 import type { JobContext } from '../../jobs/events.ts';
 import { openScorer, type Scorer } from '../../rewards/scorer.ts';
 import { judgeBytes, type SettledReward } from '../../rewards/settle.ts';
 import { counted, listed, quoted } from '../../wording.ts';
 import { lessonsAmong } from '../agents/lessons.ts';
-import { Batches } from '../curriculum.ts';
+import { Batches, sampleBatches } from '../curriculum.ts';
 import { withRlDefaults } from '../defaults.ts';
-import type { Method } from '../method.ts';
+import type { Ground, Method } from '../method.ts';
 import type { Run } from '../run-store.ts';
 import { SAMPLED_BATCHES } from '../supervised.ts';
 import { RlCourse, type Syllabus } from './course.ts';
@@ -82,10 +82,10 @@ function phasesShown({ recipe: { sftSteps }, phases }: Syllabus): Method['phases
 
 export async function reinforcement(
   run: Run,
-  { base, reward, compute }: { base: string; reward: SettledReward; compute: Compute },
+  { base, reach, reward, compute }: Ground & { reward: SettledReward },
   context: JobContext,
 ): Promise<Method> {
-  const vocabulary = await Vocabulary.open(base, compute);
+  const vocabulary = await Vocabulary.open(base, compute, reach);
   const syllabus = await syllabusOf(run, vocabulary, context).catch(async (error: unknown) => {
     await vocabulary[Symbol.asyncDispose]();
     throw error;
@@ -106,9 +106,15 @@ export async function reinforcement(
     training,
     validation,
     phases: phasesShown(syllabus),
+    stretches: syllabus.phases.map(({ firstStep, rows }, index) => ({
+      // The warm-up is on the first phase's rows.
+      firstStep: index === 0 ? 1 : firstStep,
+      limit: Math.min(recipe.maxLength ?? Infinity, vocabulary.contextLength),
+      longest: longestOf(rows.map((row) => at(syllabus.training, row))),
+    })),
     branchTokens: recipe.group * Math.max(recipe.maxNewTokens, at(longest, 0).largestCall.maxNewTokens),
     typicalBatches: () => [
-      ...syllabus.warmUp.sample(SAMPLED_BATCHES.forMemory),
+      ...sampleBatches(syllabus.warmUp, SAMPLED_BATCHES.forMemory),
       longest.flatMap((question) => largestGroup(question, recipe.group)),
     ],
     reservedBytes: async (workload) =>
