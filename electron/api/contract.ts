@@ -11,6 +11,7 @@ import { OneTest, RepliesRequest, TestRequest, WindowsRequest } from '../lab/con
 import type { RunningTest } from '../lab/context-test/test-service.ts';
 import type { WindowTable } from '../lab/context-test/windows.ts';
 import { CheckRequest, type DataReport } from '../lab/datasets/check.ts';
+import { LongDataRequest, type LongData } from '../lab/datasets/long/long-data.ts';
 import { PreviewRequest, type DataPreview } from '../lab/datasets/preview.ts';
 import { DeviceChoice, type Diagnosis } from '../lab/devices/compute.ts';
 import type { SourceDocument } from '../lab/documents/document.ts';
@@ -123,6 +124,7 @@ export const contract = {
   data: {
     preview: oc.input(PreviewRequest).output(type<DataPreview>()),
     check: oc.input(CheckRequest).output(job<DataReport>()),
+    long: oc.input(LongDataRequest).output(job<LongData>()),
   },
   libraries: {
     list: oc.output(type<LibrarySummary[]>()),

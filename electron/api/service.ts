@@ -6,6 +6,7 @@ import { listTests, repliesOf, showTest } from '../lab/context-test/report.ts';
 import { ContextTestService, type TestListener } from '../lab/context-test/test-service.ts';
 import { planWindows } from '../lab/context-test/windows.ts';
 import { checkData } from '../lab/datasets/check.ts';
+import { makeLongData } from '../lab/datasets/long/long-data.ts';
 import { previewData } from '../lab/datasets/preview.ts';
 import { diagnose } from '../lab/devices/compute.ts';
 import { documentText } from '../lab/documents/library/corpus.ts';
@@ -106,6 +107,9 @@ function createRouter(workspace: Workspace, { training, chat, threads, tests }: 
       preview: api.data.preview.handler(({ input }) => previewData(input)),
       check: api.data.check.handler(({ input, signal }) =>
         streamJob(signal, (job) => checkData(workspace, input, job)),
+      ),
+      long: api.data.long.handler(({ input, signal }) =>
+        streamJob(signal, (job) => makeLongData(workspace, input, job)),
       ),
     },
     libraries: {

@@ -1,5 +1,6 @@
 import type { Api, DataReport } from '../api/contract.ts';
 import { counted, listed } from '../api/helpers.ts';
+import { longDataCommand } from './long-data-command.ts';
 import { examples, MODEL_HELP, number, withColumns, withHabits, withOptions } from './options.ts';
 import type { Commands, InputOf } from './options.ts';
 import { excerpt, printable, styled, usesColour } from './terminal.ts';
@@ -89,7 +90,7 @@ function describeData(report: DataReport): string {
 
 export const dataCommands: Commands = (program, session) => {
   const { api } = session;
-  const data = program.command('data').description('inspect data sets');
+  const data = program.command('data').description('inspect and make data sets');
   examples(data, 'data check tickets.csv');
   const check = data
     .command('check')
@@ -112,4 +113,5 @@ export const dataCommands: Commands = (program, session) => {
     'data check orders.xlsx --sheet March --answer-columns product,quantity,city',
     'data check train.csv --held-out test.csv',
   );
+  longDataCommand(data, session);
 };

@@ -7,12 +7,13 @@ type Request = InputOf<Api['models']['export']>;
 
 const SHOWN_DIFFERENCES = 5;
 
-function howToUse({ format, base, system, thinking, installedAs }: ExportResult, name = 'NAME'): string[] {
+function howToUse({ format, base, system, thinking, installedAs, ropeAdvice }: ExportResult, name = 'NAME'): string[] {
   if (installedAs) return [`Run it with: ollama run ${installedAs}`];
   if (format === 'ollama') return [`Install it, from that folder, with: ollama create ${name}`];
   if (format !== 'lora-gguf' && format !== 'peft') return [];
   return [
     `Its base is ${base}`,
+    ...(ropeAdvice ? [ropeAdvice] : []),
     ...(thinking ? [`It was trained with thinking ${thinking}.`] : []),
     ...(system === undefined ? [] : [`Give it the system prompt of its training: ${JSON.stringify(system)}`]),
   ];

@@ -55,6 +55,12 @@ function describeRun(report: RunReport): string {
         ...(report.bandChanges ?? []).map(({ step, band }) => `${String(band)} from step ${step}`),
         ...(report.pendingBand ? [`${String(report.pendingBand)} from the next step`] : []),
       ].join('; '),
+    stages:
+      recipe.stages &&
+      report.phases?.map(({ label, lastStep }) => `${label.toLowerCase()} until step ${lastStep}`).join('; '),
+    'RoPE base': report.positions
+      ?.map(({ fromStep, rope }) => `${rope.base} for ${rope.trainedLength} tokens from step ${fromStep}`)
+      .join('; '),
     device: report.device,
     steps: `${steps} of ${totalSteps ?? '?'}`,
     estimated: cost(estimate?.seconds, estimate?.memoryBytes),

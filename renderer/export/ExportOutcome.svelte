@@ -30,6 +30,7 @@
       </Table>
     {/if}
   {/if}
+  {#if result.ropeAdvice}<Notice tone="warn" text={result.ropeAdvice} />{/if}
   {#if system !== undefined && (format === 'peft' || format === 'lora-gguf')}
     <p>Other programs do not read the instruction from an adapter. Give them this as the system prompt:</p>
     <pre class="well verbatim">{system}</pre>

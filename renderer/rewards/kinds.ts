@@ -12,6 +12,7 @@ export const KINDS: Readonly<Record<Check['kind'], Kind>> = {
   f1: { title: 'Shares words with the answer', text: 'From 0 to 1, by the words that it has in common with the right answer (F1).' },
   number: { title: 'Is the right number', text: '1 if it is the same number as the right answer, or as near as you allow.' },
   choice: { title: 'Picks the right letter', text: '1 if it names the same letter as the right answer, for multiple choice.' },
+  order: { title: 'Has the right order', text: 'From 0 to 1, by the pairs of labels that it lists in the same order as the right answer, such as 3, 1, 2.' },
   judge: { title: 'A judge agrees', text: '1 if another model says that it means the same as the right answer, or meets your criterion.' },
   regex: { title: 'Matches a pattern', text: '1 if a regular expression is found in it, whatever the right answer is.' },
   json: { title: 'Is valid JSON', text: '1 if it is JSON, and fits the schema if you give one.' },
@@ -22,7 +23,7 @@ export const KINDS: Readonly<Record<Check['kind'], Kind>> = {
 };
 
 export const KIND_GROUPS: Readonly<Record<string, readonly Check['kind'][]>> = {
-  'Is it right?': ['exact', 'contains', 'f1', 'number', 'choice', 'judge'],
+  'Is it right?': ['exact', 'contains', 'f1', 'number', 'choice', 'order', 'judge'],
   'Is it in good form?': ['regex', 'json', 'format', 'length'],
   Code: ['tests', 'script'],
 };

@@ -14,7 +14,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { chooseDestination, openStaging, publish, sizeOf } from './destination.ts';
 import type { ExportCheck } from './drift.ts';
 import { defaultName, diskNeeded, expectExportable, EXPORT_FORMATS, isAdapterFormat } from './formats.ts';
-import { isFolderFormat, settleQuantisation, stemOf, warnOfRope, type ExportFormat } from './formats.ts';
+import { isFolderFormat, ropeAdvice, settleQuantisation, stemOf, type ExportFormat } from './formats.ts';
 import { checkOllamaName, expectRoomInOllama, installInOllama, ollamaAddress, ollamaName } from './ollama/client.ts';
 import type { OllamaSettings } from './ollama/modelfile.ts';
 import { verifyExport, type Written } from './verify.ts';
@@ -50,6 +50,8 @@ export type ExportResult = Habits & {
   readonly installedAs?: string;
   /** What the adapter was trained with, where that is not its base's own. */
   readonly rope?: RetunedRope;
+  /** Where the format cannot tell other programs of that. */
+  readonly ropeAdvice?: string;
   readonly check?: ExportCheck;
 };
 
@@ -120,7 +122,6 @@ export async function exportModel(
   await using staging = await openStaging(folder);
   const written = { model, format, quant, out: path.join(staging.folder, 'export') };
   const settings = await write(written, context);
-  warnOfRope(format, model.rope, context);
   const bytes = await sizeOf(written.out);
   const check = verify
     ? await verifyExport(workspace, written, device, context).catch(
@@ -144,6 +145,7 @@ export async function exportModel(
     installedAs: ollama?.name,
     check,
     rope: model.rope,
+    ropeAdvice: ropeAdvice(format, model.rope),
     ...model.habits,
   };
 }

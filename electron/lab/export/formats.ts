@@ -2,7 +2,6 @@ import type { Weights } from '../../../native/ggml/gguf-reader.ts';
 import { architectureOf, ARCHITECTURES, isTrainable } from '../../../native/model/config.ts';
 import type { RetunedRope } from '../../../native/model/retuned-rope.ts';
 import { UsageError } from '../errors.ts';
-import type { JobContext } from '../jobs/events.ts';
 import { bytesAs, plainType } from '../models/convert/sizes.ts';
 import { DEFAULT_QUANTISATION, parseQuantisation, type Quantisation } from '../models/quantisations.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
@@ -41,16 +40,13 @@ export function expectExportable(text: string, model: ResolvedModel, base: Weigh
 }
 
 /** An adapter stores its positions for Whetstone alone: other programs take them from the base. */
-export function warnOfRope(format: ExportFormat, rope: RetunedRope | undefined, { report }: JobContext): void {
-  if (!rope || !isAdapterFormat(format)) return;
+export function ropeAdvice(format: ExportFormat, rope: RetunedRope | undefined): string | undefined {
+  if (!rope || !isAdapterFormat(format)) return undefined;
   const how =
     format === 'peft'
       ? `Load its base with rope_theta ${rope.base} and max_position_embeddings of at least ${rope.trainedLength}`
       : `Give llama.cpp --rope-freq-base ${rope.base}`;
-  report({
-    kind: 'notice',
-    message: `Other programs do not read the RoPE base from an adapter. ${how}, or use a whole model.`,
-  });
+  return `Other programs do not read the RoPE base from an adapter. ${how}, or use a whole model.`;
 }
 
 /** What a model's exports are named after. */

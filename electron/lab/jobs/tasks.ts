@@ -8,6 +8,7 @@ export const TASKS = {
   readDocument: async () => (await import('../documents/library/read-task.ts')).readDocument,
   indexCorpus: async () => (await import('../documents/search/search.ts')).indexCorpus,
   checkTokens: async () => (await import('../datasets/check-task.ts')).checkWithModel,
+  writeLongRows: async () => (await import('../datasets/long/write-task.ts')).writeLongRows,
   train: async () => (await import('../training/train-task.ts')).trainRun,
   plan: async () => (await import('../training/train-task.ts')).planRun,
   evaluate: async () => (await import('../evaluation/evaluate-task.ts')).evaluateModel,

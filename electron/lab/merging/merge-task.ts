@@ -2,7 +2,7 @@ import path from 'node:path';
 import { openOneCore } from '../../../native/ggml/device.ts';
 import { openRuntime } from '../../../native/ggml/runtime.ts';
 import { at } from '../../../native/numbers.ts';
-import { isAdapterFormat, warnOfRope } from '../export/formats.ts';
+import { isAdapterFormat, ropeAdvice } from '../export/formats.ts';
 import { ON_CPU } from '../export/fused-model.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { plainType } from '../models/convert/sizes.ts';
@@ -47,7 +47,8 @@ export async function writeMerge(asked: Omit<MergeOrder, 'quant'> & { quant?: Qu
   const plan = await planMerge(merge, noticeTo(context));
   const order = { ...asked, quant: asked.quant ?? typeOfInputs(plan) };
   const runtime = await openRuntime(ON_CPU);
-  warnOfRope(format, plan.rope, context);
+  const advice = ropeAdvice(format, plan.rope);
+  if (advice) noticeTo(context)(advice);
   if (isAdapterFormat(format)) await writeAdapterOutput(runtime, plan, order);
   else {
     const bits = QUANTISATIONS[order.quant].bits + (plainType(order.quant) ? 0 : QUANTISATIONS.f16.bits);

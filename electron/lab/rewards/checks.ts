@@ -4,6 +4,7 @@ import { CheckFailure, matching } from './check-failure.ts';
 import { sameChoice } from './choice.ts';
 import { testsChecker } from './code-tests.ts';
 import { isNear } from './numbers.ts';
+import { pairOrder } from './order.ts';
 import { compilePattern, finalNumber } from './parts.ts';
 import { RULES } from './rules.ts';
 import { scriptChecker } from './script.ts';
@@ -44,6 +45,8 @@ export async function checkerFor(check: Exclude<Check, { kind: 'judge' }>): Prom
     }
     case 'choice':
       return ({ answer, reference, attempt }) => sameChoice(answer, reference, attempt.question);
+    case 'order':
+      return ({ answer, reference }) => pairOrder(answer, reference);
     case 'number':
       return numberChecker(check);
     case 'regex':

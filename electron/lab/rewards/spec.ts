@@ -17,7 +17,7 @@ const term = {
 const check = { ...term, part: Part.optional() };
 
 export const Check = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.enum(['exact', 'contains', 'f1', 'choice']), ...check }),
+  z.strictObject({ kind: z.enum(['exact', 'contains', 'f1', 'choice', 'order']), ...check }),
   /** `tolerance` is a share of the reference, and `margin` an absolute distance. */
   z.strictObject({
     kind: z.literal('number'),
@@ -58,6 +58,7 @@ export const REWARD_NAMES = [
   'f1',
   'number',
   'choice',
+  'order',
   'json',
   'format',
   'tests',

@@ -12,13 +12,14 @@ import { plantedRows, Planting, type PlantedRow } from './planted-rows.ts';
 /** In all rows together: a file of about 400 MB. */
 const MOST_TOKENS = 1e8;
 
-export const PlantRequest = z.strictObject({
+export const DocumentsToRows = z.object({
   files: z.array(z.string().min(1)).optional(),
   library: z.string().min(1).optional(),
   encoding: z.string().min(1).optional(),
   out: z.string().min(1),
-  ...Planting.shape,
 });
+
+export const PlantRequest = z.strictObject({ ...DocumentsToRows.shape, ...Planting.shape });
 export type PlantRequest = z.infer<typeof PlantRequest>;
 
 export interface Planted {
@@ -29,9 +30,10 @@ export interface Planted {
 
 export async function readDocuments(
   workspace: Workspace,
-  source: Pick<PlantRequest, 'files' | 'library' | 'encoding'>,
+  { files, library, encoding }: Pick<PlantRequest, 'files' | 'library' | 'encoding'>,
   context: JobContext,
 ): Promise<string[]> {
+  const source = { files, library, encoding };
   const { documents, unreadFiles } = await loadCorpus(workspace, await locateCorpus(workspace, source, context));
   for (const { file, reason } of unreadFiles)
     context.report({ kind: 'notice', message: `${file} is left out. ${reason}` });
@@ -51,14 +53,20 @@ export async function writeRows(file: string, rows: Iterable<PlantedRow>, { sign
   return tasks;
 }
 
-export async function plant(workspace: Workspace, request: PlantRequest, context: JobContext): Promise<Planted> {
-  const { files, library, encoding, rows, tokens } = request;
-  const out = path.resolve(request.out);
-  if (rows * tokens > MOST_TOKENS)
+/** Where rows of so many tokens in all are to be written. */
+export async function newRowsFile(given: string, tokens: number): Promise<string> {
+  const out = path.resolve(given);
+  if (tokens > MOST_TOKENS)
     throw new UsageError(
       `The rows may have ${MOST_TOKENS.toLocaleString('en')} tokens in all; lower --rows or --tokens.`,
     );
   if (await statOf(out)) throw new UsageError(`${out} exists already; remove it, or choose another --out.`);
-  const texts = await readDocuments(workspace, { files, library, encoding }, context);
+  return out;
+}
+
+export async function plant(workspace: Workspace, request: PlantRequest, context: JobContext): Promise<Planted> {
+  const { rows, tokens } = request;
+  const out = await newRowsFile(request.out, rows * tokens);
+  const texts = await readDocuments(workspace, request, context);
   return { path: out, rows, tasks: await writeRows(out, plantedRows(texts, request), context) };
 }

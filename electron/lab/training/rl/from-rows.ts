@@ -7,11 +7,13 @@ import type { Recipe } from '../recipe.ts';
 /** Room to work an answer out, and to think first. */
 const NEW_TOKENS = { working: 256, thinking: 1024, most: 4096 };
 
+const WHOLE_REPLY = ['exact', 'f1', 'order'];
+
 /** Then a reply much longer than its reference can earn nothing. */
 function matchesWholeReply(reward: Reward = 'exact'): boolean {
-  if (typeof reward === 'string') return ['exact', 'f1'].includes(reward);
+  if (typeof reward === 'string') return WHOLE_REPLY.includes(reward);
   if ('of' in reward) return reward.of.every(matchesWholeReply);
-  return ['exact', 'f1'].includes(reward.kind) && (reward.part ?? 'all') === 'all';
+  return WHOLE_REPLY.includes(reward.kind) && (reward.part ?? 'all') === 'all';
 }
 
 export async function settingsFromRows(recipe: Recipe, rows: AsyncIterable<Example>) {
