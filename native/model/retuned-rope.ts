@@ -32,17 +32,6 @@ export const readRope = (metadata: Weights['metadata']): RetunedRope | undefined
 export const fusedRope = (weights: Weights): RetunedRope | undefined =>
   readRope({ ...weights.metadata, [BASE_KEY]: weights.metadata[`${architectureOf(weights)}.rope.freq_base`] });
 
-/** A model may declare more than this: what YaRN or dual chunk attention stretches it to. */
-export function trainedLengthOf(weights: Weights): number {
-  const own = (name: string): unknown => weights.metadata[`${architectureOf(weights)}.${name}`];
-  return Number(
-    weights.metadata[TRAINED_LENGTH_KEY] ??
-      weights.metadata[DUAL_CHUNK_KEYS.originalLength] ??
-      own('rope.scaling.original_context_length') ??
-      own('context_length'),
-  );
-}
-
 /** The keys of a whole model that change. Its declared length only ever grows. */
 export function retunedSettings(weights: Weights, rope: RetunedRope | undefined): GgufMetadata {
   if (!rope) return {};

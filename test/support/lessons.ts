@@ -1,3 +1,4 @@
+import { seededRandom } from '../../native/random.ts';
 import { jsonLines, scratchFile } from './scratch.ts';
 
 export const COLOURS = [
@@ -17,4 +18,15 @@ export const remainders = (count) =>
 export function louderHead(tensor) {
   if (tensor.name !== 'model.norm.weight') return tensor;
   return { ...tensor, readRows: () => new Uint8Array(new Float32Array(tensor.shape[0]).fill(4).buffer) };
+}
+
+/** Sentences of made-up words, some common and some rare, with blank lines here and there. */
+export function prose(sentences, seed) {
+  const random = seededRandom(seed);
+  const word = () =>
+    (100 + Math.floor(1e5 * random() ** 6))
+      .toString(16)
+      .replace(/./g, (digit) => 'aeioubdgklmnprst'[parseInt(digit, 16)]);
+  const sentence = () => `Then ${Array.from({ length: 4 + 6 * random() }, word).join(' ')}.`;
+  return Array.from({ length: sentences }, () => sentence() + (random() < 0.3 ? '\n\n' : ' ')).join('');
 }

@@ -29,10 +29,10 @@ export function tunedFolder(seed, { size = 0.03, ...options } = {}) {
   return writeTinyFolder({ ...options, change });
 }
 
-export function adapterFile(seed, { architecture = 'qwen3', rank = 4, alpha = 8, sizes = {} } = {}) {
+export function adapterFile(seed, { architecture = 'qwen3', rank = 4, alpha = 8, sizes = {}, metadata = {} } = {}) {
   const adapter = Adapter.create(tinyConfig(architecture, sizes), { rank, alpha, seed });
   for (const { up } of adapter.factors()) fillUniform(up, 0.05, seededRandom(seed, 1));
-  return scratchFile('adapter.gguf', bytesOfPieces(encodeAdapter(adapter)));
+  return scratchFile('adapter.gguf', bytesOfPieces(encodeAdapter(adapter, metadata)));
 }
 
 export function editJson(folder, name, change) {

@@ -1,7 +1,8 @@
 // The RoPE base that each step of a run is taken with, and the length that its checkpoint may claim.
 import type { Weights } from '../../../native/ggml/gguf-reader.ts';
 import { readConfig } from '../../../native/model/config.ts';
-import { trainedLengthOf, type RetunedRope } from '../../../native/model/retuned-rope.ts';
+import type { RetunedRope } from '../../../native/model/retuned-rope.ts';
+import { traitsOf } from '../context/traits.ts';
 import { UsageError } from '../errors.ts';
 import { FREQUENCY_TENSOR } from '../models/convert/hf-folder.ts';
 import type { Recipe } from './recipe.ts';
@@ -37,7 +38,7 @@ export function planPositions(
 ): RunRecord['positions'] {
   if (!inherited && ropeBase === undefined && stages === undefined) return undefined;
   const positions = inherited ? [{ fromStep: 0, rope: inherited }] : [];
-  let before = inherited ?? { base: readConfig(base).ropeBase, trainedLength: trainedLengthOf(base) };
+  let before = inherited ?? { base: readConfig(base).ropeBase, trainedLength: traitsOf(base).trainedLength };
   for (const { firstStep, limit, longest, ropeBase: named } of stretches) {
     const rope = {
       // As a GGUF stores it.
