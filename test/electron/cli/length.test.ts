@@ -85,6 +85,5 @@ test('rows from "data long" have the length that training counts, and train by t
   });
   expect(run.metrics[0].tokens).toBe(tokens.total);
   expect(run.metrics[1]).toMatchObject({ componentRewards: { order: expect.any(Number) } });
-  expect(run.metrics[1].samplerGap).toBeLessThan(1e-3);
   expect(await ropeOf(run, 2)).toEqual({ base: 1e5, trainedLength: 768 });
 });

@@ -13,7 +13,8 @@ const SHORT_EVERY = 4;
 const SLACK = 0.1;
 const PARAGRAPH = { mostTokens: 96, leastPerRow: 24 };
 const CALIBRATION_CHARACTERS = 20_000;
-const ATTEMPTS = 60;
+/** Stretches that are tried for one row, and places in each that a task is tried at. */
+const ATTEMPTS = { stretches: 40, places: 12 };
 
 export interface Ruler {
   text(text: string): number;
@@ -73,11 +74,19 @@ class Shelf {
   }
 }
 
+function firstOf<Result>(attempts: number, attempt: () => Result | undefined): Result | undefined {
+  for (let left = attempts; left > 0; left--) {
+    const result = attempt();
+    if (result) return result;
+  }
+  return undefined;
+}
+
 /** The answer's length is known only once it is chosen, so paragraphs are given up until all fits. */
 function fitted(task: LongTask, length: number, shelf: Shelf, ruler: Ruler, random: Random): LongRow | undefined {
   const paragraphs = shelf.stretch(length, random);
   while (paragraphs.length > 0) {
-    const exercise = GENERATORS[task](paragraphs, random);
+    const exercise = firstOf(ATTEMPTS.places, () => GENERATORS[task](paragraphs, random));
     if (!exercise) return undefined;
     const tokens = ruler.row(exercise);
     if (tokens <= length) return tokens >= (1 - SLACK) * length ? { ...exercise, task, tokens } : undefined;
@@ -108,12 +117,11 @@ export function* longRows(texts: readonly string[], wanted: LongRows, ruler: Rul
       const [round, turn] = [Math.floor(index / tasks.length), index % tasks.length];
       const [task, isShort] = [at(tasks, turn), (round + turn) % SHORT_EVERY === SHORT_EVERY - 1];
       const random = seededRandom(wanted.seed, length, index);
-      let row: LongRow | undefined;
-      for (let attempt = 0; attempt < ATTEMPTS && !row; attempt++) {
+      const row = firstOf(ATTEMPTS.stretches, () => {
         const aim = isShort ? between(Math.ceil(length / 4), Math.floor(length / 2), random) : length;
         const candidate = fitted(task, aim, shelf, ruler, random);
-        if (candidate && isNew(candidate)) row = candidate;
-      }
+        return candidate && isNew(candidate) ? candidate : undefined;
+      });
       if (!row)
         throw new Error(
           `The documents yield no more ${task} rows for --tokens ${length}, after ${counted(round, 'row')}: each must be new, and needs ${NEEDS[task]}. Add more varied documents, lower --rows, or leave ${task} out of --tasks.`,
