@@ -4,6 +4,7 @@
   import { learnsFromReward } from '../shared/methods.ts';
   import Notice from '../shared/Notice.svelte';
   import ProgressLine from '../shared/ProgressLine.svelte';
+  import StageTable from '../shared/StageTable.svelte';
   import Charts from './Charts.svelte';
   import Findings from './Findings.svelte';
   import { headlineOf } from './headline.ts';
@@ -39,6 +40,8 @@
 </div>
 
 <Charts {feed} {details} onPick={(step: number) => browser?.open(step)} />
+
+{#if details.recipe.stages}<StageTable outline={details} byReward={false} />{/if}
 
 {#if details.samples}<SampleAnswers samples={details.samples} />{/if}
 

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { onDestroy, untrack } from 'svelte';
+  import { count } from '../shared/format.ts';
   import Heading from '../shared/Heading.svelte';
   import Notice from '../shared/Notice.svelte';
   import RecipeView from '../shared/RecipeView.svelte';
@@ -25,6 +26,7 @@
   onDestroy(() => feed.close());
 
   const { details } = $derived(feed);
+  const rope = $derived(details?.positions?.at(-1)?.rope);
   const complete = $derived(details?.status === 'completed');
   const ready = $derived(details && complete && (details.hasResult || !details.heldOutRows));
   const loaded = $derived(details !== undefined);
@@ -43,7 +45,12 @@
       <div class="row wrap">
         <p class="grow quiet">
           <span role="status" aria-label="Status of the run"><StatusBadge status={details.status} /></span>
-          · {[details.base.name, details.series && `seed ${details.recipe.seed}`, details.device]
+          · {[
+            details.base.name,
+            details.series && `seed ${details.recipe.seed}`,
+            rope && `RoPE base ${count(rope.base)}`,
+            details.device,
+          ]
             .filter(Boolean)
             .join(' · ')}
         </p>

@@ -52,6 +52,8 @@ const FLAGS: Readonly<Record<string, string>> = {
   '--sft-steps': '“Warm-up steps”',
   '--sft-lr': '“Warm-up rate”',
   '--phases': '“Phases”',
+  '--stages': '“Stages”',
+  '--rope-base': '“RoPE base”',
   '--carry': '“Carried share”',
   '--difficulty-bins': '“Difficulty bins”',
   '--task-balance': '“Task balance”',

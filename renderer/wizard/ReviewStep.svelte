@@ -10,7 +10,7 @@
   import Notice from '../shared/Notice.svelte';
   import RecipeView from '../shared/RecipeView.svelte';
   import { onceSettled } from '../shared/settled.ts';
-  import Table from '../shared/Table.svelte';
+  import StageTable from '../shared/StageTable.svelte';
   import ExpertSettings from './ExpertSettings.svelte';
   import { PRESETS, type Preset } from './presets.ts';
   import type { Draft } from './settings.ts';
@@ -109,13 +109,7 @@
     {#each plan?.notices ?? [] as notice, index (index)}<Notice tone="warn" text={notice} />{/each}
   </section>
 
-  {#if plan?.phases && plan.phases.length > 1}
-    <Table label="Phases" head={['Phase', 'Steps', 'Rows']}>
-      {#each plan.phases as { label, firstStep, lastStep, rows } (firstStep)}
-        <tr><th scope="row">{label}</th><td>{count(firstStep)}–{count(lastStep)}</td><td>{count(rows)}</td></tr>
-      {/each}
-    </Table>
-  {/if}
+  {#if plan}<StageTable outline={plan} byReward={wizard.isRl} />{/if}
 
   {#if wizard.isRl}
     {#if trial.signal && !trial.isStale}<SignalAdvice signal={trial.signal} {recipe} />{:else}<JobStatus

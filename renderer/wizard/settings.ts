@@ -58,6 +58,7 @@ const SHARED = {
     { key: 'alpha', label: 'Alpha', help: 'How strongly the adapter counts.', usual: '2 × rank' },
     { key: 'maxLength', label: 'Longest row', help: 'In tokens. Longer rows are cut, which saves memory.', usual: 'No limit' },
   ],
+  ropeBase: { key: 'ropeBase', label: 'RoPE base', help: 'A higher one spreads positions over longer texts, and lets the longest row pass the model’s context.', usual: 'Its own' },
   schedule: { key: 'schedule', label: 'Schedule', help: 'How the learning rate falls towards the end.' },
   shares: [
     { key: 'holdOut', label: 'Held-out share', help: 'Rows kept to compare base and tuned, unless a file has them.', usual: '0.2' },
@@ -85,6 +86,10 @@ export const SFT_SETTINGS: Groups = {
     ...SHARED.adapter,
     { ...SHARED.schedule, choices: ['linear', 'cosine', 'constant'] },
     SHARED.thinking,
+  ],
+  'Long texts': [
+    { key: 'stages', label: 'Stages', help: 'Rising lengths in tokens, each with its RoPE base if that changes, as in 8192,32768:1e6.', usual: 'One', read: trimmed },
+    SHARED.ropeBase,
   ],
   'The run': [...SHARED.shares, { ...SHARED.patience, usual: '4' }, ...SHARED.machine],
 };
@@ -116,6 +121,7 @@ export const RL_SETTINGS: Groups = {
     { key: 'sftSteps', label: 'Warm-up steps', help: 'Ordinary training on the right answers first, so that some replies score.', usual: '0' },
     { key: 'sftLr', label: 'Warm-up rate', help: 'The learning rate of those steps.', usual: 'By its size' },
     { key: 'phases', label: 'Phases', help: 'Short questions first: the longest of each phase in tokens, as in 2000,8000.', usual: 'One', read: trimmed },
+    SHARED.ropeBase,
     { key: 'carry', label: 'Carried share', help: 'Of a later phase’s questions, those that are hard ones from before.', usual: '0.25' },
     { key: 'difficultyBins', label: 'Difficulty bins', help: 'Tries every row first, and takes equally many of each difficulty.', usual: '0' },
     { key: 'taskBalance', label: 'Task balance', help: 'Each task’s share of a step: equal, off, or weights as in qa=2, sums=1.', usual: 'equal', read: readWeights },
