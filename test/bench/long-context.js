@@ -56,6 +56,10 @@ export function longContextBenchmarks({ whetstone, model, scratch }) {
     const input = JSON.stringify({ kind, file: model, workspace: scratch, ...job });
     return (await measure(process.execPath, [path.join(import.meta.dirname, 'read-window.js')], { input })).report;
   }
+  function ask(question, file, reader, ...flags) {
+    const words = [BIN, 'ask', question, file, '--model', reader, '--mode', 'whole', '--device', 'cpu', '--json'];
+    return measure(process.execPath, [...words, ...flags], { env: whetstone.env });
+  }
   const memory = ({ peakMemoryBytes: peak, plan }) =>
     `${gigabytes(peak)}, ${(peak / plan.bytes).toFixed(2)}x the planner's ${gigabytes(plan.bytes)}`;
   async function scored(name, tokens, options) {
@@ -90,12 +94,8 @@ export function longContextBenchmarks({ whetstone, model, scratch }) {
       writeFileSync(file, text);
       for (const flags of ['--sparse', '--no-sparse', '--extend none']) {
         const answers = [];
-        for (const { question } of FACTS) {
-          const words = [BIN, 'ask', question, file, '--model', model, '--mode', 'whole', '--device', 'cpu', '--json'];
-          answers.push(
-            (await measure(process.execPath, [...words, ...flags.split(' ')], { env: whetstone.env })).report.answer,
-          );
-        }
+        for (const { question } of FACTS)
+          answers.push((await ask(question, file, model, ...flags.split(' '))).report.answer);
         // Where the model fails, `ask` quotes the sentence that has the question's words, which proves no attention.
         const own = answers.map((answer) => answer.split(/The closest passage:|Also close:/)[0]);
         const found = (texts) => marks(FACTS.map(({ answer }, index) => texts[index].includes(answer)));
@@ -109,12 +109,17 @@ export function longContextBenchmarks({ whetstone, model, scratch }) {
     },
 
     async million() {
-      console.log('1,048,576 tokens of the Bible through a random model of two layers, and a reply');
-      const file = path.join(scratch, 'random.gguf');
-      await writeRandomModel(model, file);
-      const result = await read('reply', { file, tokens: 2 ** 20, text: bible() });
-      console.log(`  ${result.route}: read ${result.promptTokens} tokens and wrote ${result.tokens}`);
-      console.log(`  ${result.readSeconds.toFixed(0)} s, ${memory(result)}`);
+      console.log('The whole Bible through a random model of two layers, by `ask --mode whole`');
+      const [random, file] = ['random.gguf', 'bible.txt'].map((name) => path.join(scratch, name));
+      await writeRandomModel(model, random);
+      writeFileSync(file, bible());
+      const tokens = await read('count', { text: bible() });
+      const { windows } = await whetstone.json('context', 'plan', random, '--lengths', tokens.count, '--device', 'cpu');
+      const { seconds, report } = await ask('Summarise the text.', file, random, '--max-new-tokens', 8);
+      console.log(`  ${tokens.count} tokens, ${windows[0].description}; coverage ${report.coverage}`);
+      console.log(
+        `  Wrote all 8 tokens: ${report.cutOff}; ${seconds.toFixed(0)} s, ${memory({ ...report, plan: windows[0] })}`,
+      );
     },
   };
 }

@@ -2,7 +2,6 @@
 import { readFileSync } from 'node:fs';
 import { openEngine } from '../../dist/electron/lab/context/open-engine.js';
 import { windowPlanner } from '../../dist/electron/lab/context/planner.js';
-import { describeRoute } from '../../dist/electron/lab/context/route.js';
 import { Vocabulary } from '../../dist/electron/lab/chat/vocabulary.js';
 import { openDevice } from '../../dist/electron/lab/devices/device-tasks.js';
 import { readGguf } from '../../dist/native/ggml/gguf-reader.js';
@@ -25,6 +24,8 @@ async function planned(tokens) {
 }
 
 const JOBS = {
+  count: async () => ({ count: (await Vocabulary.open(job.file, compute)).encode(job.text).length }),
+
   /** The loss of the text's last tokens. */
   async ours() {
     const { plan, engine } = await planned(job.tokens);
@@ -72,17 +73,6 @@ const JOBS = {
       completed.push(scores.every((score) => score > Math.log(0.5)));
     }
     return { completed };
-  },
-
-  /** A reply to a prompt of this many tokens. */
-  async reply() {
-    const { plan, engine } = await planned(job.tokens + 1024);
-    const [speaker, start] = [engine.speaking({ thinking: 'off' }), performance.now()];
-    const content = engine.vocabulary.decode(engine.vocabulary.encode(job.text).slice(0, job.tokens));
-    let promptTokens;
-    const onRead = (_, total) => (promptTokens = total);
-    const { tokens } = await speaker.reply({ messages: [{ role: 'user', content }] }, { maxNewTokens: 8, onRead });
-    return { promptTokens, tokens, readSeconds: secondsSince(start), plan, route: describeRoute(plan.route) };
   },
 };
 

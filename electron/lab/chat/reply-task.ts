@@ -32,6 +32,7 @@ const IDLE = { lookEvery: 400, unloadAfter: 600_000 };
 /** Stays loaded for the conversation's next turn. The service starts a new worker for another model. */
 let engine: Engine | undefined;
 let lastUsed = 0;
+let lastWarning: string | undefined;
 const turns = new JobQueue();
 
 async function unload(): Promise<void> {
@@ -60,9 +61,10 @@ async function engineFor(input: ReplyInput, context: JobContext) {
   const window = planReply(plan, trainedLength, length, newTokensOf(sampling, format.thinks));
   if ('refusal' in window) throw new Error(`The conversation is too long. ${window.refusal}`);
   const { route, warning } = window;
+  if (warning && warning !== lastWarning) context.report({ kind: 'notice', message: warning });
+  lastWarning = warning;
   if (engine.adopt(route)) return { speaker: engine, length };
   if (!readsAlike(route)) context.report({ kind: 'plan', message: `It reads with ${describeRoute(route)}.` });
-  if (warning) context.report({ kind: 'notice', message: warning });
   await unload();
   return { speaker: (engine = await openEngine(workspace, model, compute, route, context)), length };
 }
