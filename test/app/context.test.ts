@@ -13,7 +13,7 @@ const user = await launch(whetstone.env);
 const { app, page, press, see, look } = user;
 afterAll(() => app.close());
 
-test('a test is planned, stopped, and resumed after a reload', async () => {
+test('a test is planned, run and deleted', async () => {
   await see('Run the sample');
   await user.menu('context');
   await see('Trained to 1,024 tokens');
@@ -29,10 +29,6 @@ test('a test is planned, stopped, and resumed after a reload', async () => {
   await see('8 prompts of 1,024 to 2,048 tokens');
   await look('context-settings');
   await press('Start the test');
-  await press('Stop');
-  await see(/^Stopped: /);
-  await page.reload();
-  await press('Resume');
   await see('Complete: 8 of 8 prompts');
   await see('Effective length: under 1,024 tokens');
   await see('From 2,048 tokens: YaRN x2');
@@ -42,9 +38,11 @@ test('a test is planned, stopped, and resumed after a reload', async () => {
   expect(await whetstone.json('context', 'list')).toEqual({ tests: [] });
 });
 
-test("a terminal's test shows live, with its replies as text, and can be stopped here", async () => {
+test("a terminal's test shows live, with its replies as text, and can be stopped and resumed here", async () => {
   const answer = forgetful(7000);
-  const server = await mockServer((body, _, count) => (count > 51 ? undefined : `<b>${answer(body)}</b>`));
+  const server = await mockServer((body, _, count) =>
+    count === 52 || count > 55 ? undefined : `<b>${answer(body)}</b>`,
+  );
   const flags = ['--lengths', '1k,2k,4k,8k,16k', '--tasks', 'passkey,niah_single_2,vt'];
   const command = whetstone.start('context', 'test', server.address, ...flags);
   await press(server.address);
@@ -55,8 +53,14 @@ test("a terminal's test shows live, with its replies as text, and can be stopped
   await look('context-test');
   await press('Stop');
   expect((await command.ended).stdout).toContain('stopped, 51 of 75');
+  await press('Resume');
+  await see('Testing: 54 of 75 prompts');
+  await page.reload();
+  await see(/Testing 8,192 tokens, about/);
+  await page.getByLabel('Share that is tested').waitFor(PATIENCE);
+  await look('context-resumed');
   await press('All tests');
-  await see('Stopped, 51 of 75');
+  await see('Testing, 54 of 75');
   await see(/^\d+ prompts of/);
   await look('context-earlier');
 });

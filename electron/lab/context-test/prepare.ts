@@ -93,7 +93,7 @@ function quickLengths(
 export async function prepareTest(workspace: Workspace, request: TestRequest, context: JobContext): Promise<Prepared> {
   const { files, library, samples, thinkingBudget } = request;
   // Before any download.
-  const corpus = (files?.length ?? library) ? await locateCorpus(workspace, request, context) : undefined;
+  const corpus = files?.length || library ? await locateCorpus(workspace, request, context) : undefined;
   const speaker = await resolveSpeaker(workspace, request.model, context);
   const merged = mergeHabits(speaker.habits, request);
   const habits: Habits = { system: merged.system, thinking: merged.thinking === 'on' ? 'on' : 'off' };

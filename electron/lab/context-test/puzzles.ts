@@ -13,8 +13,6 @@ export interface Puzzle {
   readonly body: (size: number) => string;
   readonly leastSize: number;
   readonly question: string;
-  /** The sentences that hold the answer, if any do. */
-  readonly planted: readonly string[];
   readonly wanted: readonly string[];
 }
 
@@ -40,12 +38,11 @@ function scattered(texts: readonly string[], random: Random): Needle[] {
   return texts.map((text, index) => ({ text, depth: at(depths, index) }));
 }
 
-function hiding(filler: Filler, needles: readonly Needle[], decoys: readonly Needle[] = []) {
+function hiding(filler: Filler, needles: readonly Needle[]) {
   const sentences = firstOf(filler);
   return {
-    body: (size: number) => withNeedles(sentences(size), [...needles, ...decoys]),
+    body: (size: number) => withNeedles(sentences(size), needles),
     leastSize: 0,
-    planted: needles.map(({ text }) => text),
   };
 }
 
@@ -89,7 +86,7 @@ const oneNeedle =
     const sentences = { noise, essay: () => essay(texts, shared), needles: otherNeedles }[filler]();
     return {
       instruction: findThem(noun),
-      ...hiding(sentences, [{ text: needle(noun, key, value), depth }], scattered(others, shared)),
+      ...hiding(sentences, [{ text: needle(noun, key, value), depth }, ...scattered(others, shared)]),
       question: `What is the secret ${noun} for ${key}?`,
       wanted: [value],
     };
@@ -142,7 +139,6 @@ const commonWords: Generator = ({ length, random }) => {
         .join(' '),
     leastSize: 10,
     question: 'Which ten words come up most often in the list? Give only the words.',
-    planted: [],
     wanted,
   };
 };
@@ -163,7 +159,6 @@ const frequentWords: Generator = ({ length, random }) => {
     // Below this, the third word may tie with the fourth.
     leastSize: 60,
     question: 'Which three invented words come up most often in the text? Give only the words.',
-    planted: [],
     wanted: words.slice(1, 4),
   };
 };

@@ -11,7 +11,6 @@ import { TestRequest } from './request.ts';
 export const Trial = Case.extend({
   promptTokens: z.number(),
   question: z.string(),
-  planted: z.array(z.string()),
   wanted: z.array(z.string()),
   reply: z.string(),
   cutOff: z.boolean(),

@@ -66,7 +66,10 @@ function remarksOn({ grid, routes, trials }: TestRecord): string[] {
 export async function showTest(workspace: Workspace, test: string): Promise<TestReport> {
   // Asked first, so that a test that ends just now is not taken for one that was stopped.
   const isRunning = await isLocked(testLock(workspace, test));
-  const record = await openTest(workspace, test);
+  return reportOf(test, await openTest(workspace, test), isRunning);
+}
+
+export function reportOf(test: string, record: TestRecord, isRunning: boolean): TestReport {
   const { title, created, request, grid, routes, trials, error } = record;
   const map = heatMapOf(grid, trials);
   const [done, total] = [trials.length, sum(map.average.map((cell) => cell.total))];

@@ -10,10 +10,9 @@ import { newTest, resumedTest, type ReadyTest } from './begin.ts';
 import { casesLeft, casesOf } from './grid.ts';
 import { estimateOf } from './prepare.ts';
 import { testLock, testsIn } from './record.ts';
-import { expectTest, showTest, type TestReport } from './report.ts';
+import { expectTest, reportOf, type TestReport } from './report.ts';
 import type { TestRequest } from './request.ts';
 import { runTest } from './run-test.ts';
-import { heatMapOf, verdictOf } from './scores.ts';
 
 const STOP_POLL_INTERVAL = 100;
 /** Long enough for a test that was just stopped to save and leave. */
@@ -100,11 +99,11 @@ export class ContextTestService {
       const ready = await open();
       context.signal.throwIfAborted();
       if (ready) await this.#run(test, ready, stopper, context.report);
+      return reportOf(test, await testsIn(this.workspace).open(test), false);
     })().finally(release);
     this.#endings.set(stopper, ending);
     try {
-      await ending;
-      return await showTest(this.workspace, test);
+      return await ending;
     } finally {
       this.#endings.delete(stopper);
     }
@@ -126,16 +125,16 @@ export class ContextTestService {
     const poll = setInterval(() => existsSync(this.#stopRequest(test)) && stopper.abort(), STOP_POLL_INTERVAL);
     this.#running.add(running);
     this.onActivity?.({ active: this.#running.size });
-    let status: TestReport['status'] = 'failed';
+    let status: TestReport['status'] = 'completed';
     try {
       const { summary, warnings } = estimateOf(prepared, casesLeft(record.grid, record.trials));
       report({ kind: 'test', test });
       report({ kind: 'plan', message: summary });
       for (const message of warnings) report({ kind: 'notice', message });
       await runTest(this.workspace, test, record, prepared, { signal: stopper.signal, report });
-      status = 'completed';
     } catch (error) {
-      if (isAbort(error)) return void (status = 'stopped');
+      status = isAbort(error) ? 'stopped' : 'failed';
+      if (status === 'stopped') return;
       const cause = describeFailure(error);
       // On a full disk this fails too, and the test shows as stopped.
       await records.save(test, { ...record, error: cause }).catch(() => undefined);
@@ -144,8 +143,8 @@ export class ContextTestService {
     } finally {
       clearInterval(poll);
       this.#running.delete(running);
-      const { headline } = verdictOf(heatMapOf(record.grid, record.trials).average);
-      this.onActivity?.({ active: this.#running.size, ended: { test, title: record.title, status, headline } });
+      const { title, headline } = reportOf(test, record, false);
+      this.onActivity?.({ active: this.#running.size, ended: { test, title, status, headline } });
     }
   }
 }

@@ -58,9 +58,9 @@ async function answerAll(
       signal: context.signal,
       onRead: progressReporter(context, 'Reading', tokens),
     });
-    const [question, planted, wanted] = [puzzle.question, [...puzzle.planted], [...puzzle.wanted]];
+    const [question, wanted] = [puzzle.question, [...puzzle.wanted]];
     const outcome = { reply, cutOff, score: scoreReply(reply, wanted), seconds: (performance.now() - started) / 1000 };
-    context.report({ kind: 'trial', trial: { ...one, promptTokens: tokens, question, planted, wanted, ...outcome } });
+    context.report({ kind: 'trial', trial: { ...one, promptTokens: tokens, question, wanted, ...outcome } });
   }
 }
 

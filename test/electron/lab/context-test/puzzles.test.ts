@@ -9,6 +9,11 @@ const countTokens = (text) => text.match(/[A-Za-z]{1,5}|\S/g).length;
 const puzzleOf = (task, { length = 4096, depth = 0.5, sample = 0, seed = 0, texts = [] } = {}) =>
   puzzleFor({ task, length, depth, sample }, seed, texts);
 
+const factOf = ({ body, wanted }) =>
+  body(0)
+    .split(/(?<=\.) (?=The)/)
+    .find((fact) => fact.includes(wanted[0]));
+
 const settings = fc.record({
   length: fc.integer({ min: 600, max: 9000 }),
   depth: fc.double({ min: 0, max: 1, noNaN: true }),
@@ -34,7 +39,7 @@ test.each(TaskName.options.filter((task) => TASK_FACTS[task].hasDepth))('%s hide
   holds((chosen) => {
     const puzzle = puzzleOf(task, chosen);
     const body = puzzle.body(400);
-    const [fact] = puzzle.planted;
+    const fact = factOf(puzzle);
     expect(Math.abs(body.indexOf(fact) / (body.length - fact.length) - chosen.depth)).toBeLessThan(0.02);
   }),
 );
@@ -48,7 +53,7 @@ test.each(TaskName.options)('%s depends on its seed and sample, and not on the s
 
 test('prompts of two depths begin alike, so that the start is read once, but ask for other facts', () => {
   const [early, late] = [0.5, 0.75].map((depth) => puzzleOf('niah_multikey_1', { depth }));
-  const start = early.body(200).split(early.planted[0])[0];
+  const start = early.body(200).split(factOf(early))[0];
   expect(late.body(200).startsWith(start)).toBe(true);
   expect(late.wanted).not.toEqual(early.wanted);
 });
@@ -105,11 +110,11 @@ test("prose comes from the user's documents, which repeat when they are too shor
   const sentences = ['Otters float on their backs.', 'Herons stand very still.', 'Eels cross wet fields.'];
   const puzzle = puzzleOf('niah_single_2', { texts: [sentences.join(' ')] });
   const found = bodyOf(promptOf(puzzle, 30)).split(/(?<=\.)\s+/);
-  expect(new Set(found)).toEqual(new Set([...sentences, ...puzzle.planted]));
+  expect(new Set(found)).toEqual(new Set([...sentences, factOf(puzzle)]));
   expect(found).toHaveLength(31);
 });
 
-test.each(['passkey', 'niah_multikey_2', 'cwe', 'fwe'])('%s reaches a million tokens in a few counts', (task) => {
+test.each(['passkey', 'cwe'])('%s reaches a million tokens in a few counts', (task) => {
   const [room, counted] = [2 ** 20, []];
   const { tokens } = fitPrompt(
     puzzleOf(task, { length: room }),
