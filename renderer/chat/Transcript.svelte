@@ -17,12 +17,13 @@
 
   /** Follows a growing answer, unless the user has scrolled up to read. */
   function followEnd(log: HTMLElement) {
-    let knownHeight = 0;
+    let knownEnd = 0;
     const observer = new ResizeObserver(() => {
-      if (log.scrollTop + log.clientHeight + NEAR_END >= knownHeight) log.scrollTop = log.scrollHeight;
-      knownHeight = log.scrollHeight;
+      if (log.scrollTop + NEAR_END >= knownEnd) log.scrollTop = log.scrollHeight;
+      knownEnd = log.scrollHeight - log.clientHeight;
     });
-    for (const content of log.children) observer.observe(content);
+    // The log itself shrinks as a long message is typed.
+    for (const part of [log, ...log.children]) observer.observe(part);
     return () => observer.disconnect();
   }
 </script>

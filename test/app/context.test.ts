@@ -75,6 +75,7 @@ test("chat's overrides choose its route, and are saved with the conversation", a
   await press('Send');
   await see('may miss things past that');
   await see('Answer again');
+  await user.expectInSight(page.getByRole('button', { name: 'Answer again' }));
   await look('chat-long');
   await page.reload();
   await page.getByRole('button', { name: /^Many words/ }).click(PATIENCE);
