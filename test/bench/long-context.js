@@ -11,7 +11,7 @@ import { gigabytes, measure } from './measure.js';
 import { bible, planted } from './reading-data.js';
 
 /** Characters of the Bible for a little more than 32,000 tokens, and for 16,000 with the facts and a question. */
-const LENGTHS = { speed: 135_000, facts: 60_400 };
+const LENGTHS = { speed: 135_000, facts: 61_700 };
 /** As many as sparse prefill may take at 16,000 tokens. */
 const SLIDING_KEYS = 4096;
 

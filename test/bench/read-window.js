@@ -1,5 +1,5 @@
 // One long reading in a process of its own, for `long-context.js`. The job comes on standard input.
-import { readFileSync } from 'node:fs';
+import { json } from 'node:stream/consumers';
 import { openEngine } from '../../dist/electron/lab/context/open-engine.js';
 import { windowPlanner } from '../../dist/electron/lab/context/planner.js';
 import { Vocabulary } from '../../dist/electron/lab/chat/vocabulary.js';
@@ -13,7 +13,7 @@ import { SPARSITY } from '../../dist/native/window/sizes.js';
 import { Window } from '../../dist/native/window/window.js';
 
 const SCORED = 1000;
-const job = JSON.parse(readFileSync(0, 'utf8'));
+const job = await json(process.stdin);
 const [compute, workspace, model] = [{ useGpu: false }, { root: job.workspace }, { name: 'it', file: job.file }];
 const secondsSince = (start) => (performance.now() - start) / 1000;
 
