@@ -3,13 +3,12 @@ import type { Sequence } from '../../../native/model/token-tree.ts';
 import { at } from '../../../native/numbers.ts';
 import { seededRandom, shuffled } from '../../../native/random.ts';
 import { longestOf, textWindows, type Item } from '../datasets/encode.ts';
+import { SHORT_EVERY } from '../datasets/long/request.ts';
 import { UsageError } from '../errors.ts';
 import { sequencesOf, stepRanges, type BatchOrder, type StepRange } from './curriculum.ts';
 import type { FullRecipe } from './defaults.ts';
 import { parseStages, type Stage } from './stage-settings.ts';
 
-/** Every fourth row is a short one, so that the model stays good at those. */
-const SHORT_EVERY = 4;
 const ORDER_STREAM = 3;
 
 interface Pools {
@@ -19,12 +18,14 @@ interface Pools {
 
 export interface PlannedStage extends Stage, StepRange, Pools {}
 
-/** A conversation fits or does not, but plain text is cut to any length. */
+/** A conversation fits or does not, but plain text is cut to any length. A scrap that is left over is no row. */
 function within(items: readonly Item[], length: number): Item[] {
   return items.flatMap((item) => {
     if (longestOf([item]) <= length) return [item];
     if (!item.isText) return [];
-    return textWindows(at(item.sequences, 0).tokens, length).map((window) => ({ ...item, sequences: [window] }));
+    return textWindows(at(item.sequences, 0).tokens, length)
+      .filter(({ tokens }) => tokens.length > length / 2)
+      .map((window) => ({ ...item, sequences: [window] }));
   });
 }
 

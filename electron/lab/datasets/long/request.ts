@@ -1,5 +1,8 @@
 import { z } from 'zod';
 
+/** Every fourth row is a short one, so that the model stays good at those. */
+export const SHORT_EVERY = 4;
+
 export const LONG_TASKS = ['fill', 'keyword', 'position', 'reorder'] as const;
 export type LongTask = (typeof LONG_TASKS)[number];
 

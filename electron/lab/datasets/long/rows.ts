@@ -5,10 +5,9 @@ import { seededRandom, type Random } from '../../../../native/random.ts';
 import { between } from '../../documents/memory/facts.ts';
 import { estimateTokens, passagesOf } from '../../documents/passages.ts';
 import { counted } from '../../wording.ts';
-import type { LongRows, LongTask } from './request.ts';
+import { SHORT_EVERY, type LongRows, type LongTask } from './request.ts';
 import { GENERATORS, type Exercise, type Paragraph } from './tasks.ts';
 
-const SHORT_EVERY = 4;
 /** Paragraphs are taken whole, so a row may fall short of its length by this share. */
 const SLACK = 0.1;
 const PARAGRAPH = { mostTokens: 96, leastPerRow: 24 };

@@ -36,12 +36,13 @@ test("an epoch sees each of a stage's long rows", () => {
   expect(seen.filter((line) => line >= 2).sort()).toEqual([2, 3, 4, 5, 6, 7]);
 });
 
-test('plain text is cut anew for each stage, and every token is still predicted once', () => {
+test('plain text is cut anew for each stage, without scraps and without predicting a token twice', () => {
   const tokens = Int32Array.from({ length: 127 }, (_, index) => index);
   const [first] = planStages([{ line: 1, isText: true, sequences: textWindows(tokens, 128) }], PACING);
   const predicted = (pool) => pool.flatMap(({ sequences: [window] }) => [...window.tokens.subarray(1)]);
   expect(first.long.map(({ sequences }) => sequences[0].tokens.length)).toEqual([64, 64]);
-  expect([predicted(first.long), predicted(first.short)]).toEqual(Array(2).fill([...tokens.subarray(1)]));
+  expect(predicted(first.long)).toEqual([...tokens.subarray(1)]);
+  expect(predicted(first.short)).toEqual([...tokens.subarray(1, -2)]);
 });
 
 test('a stage without long rows or without a step is refused', () => {
