@@ -31,7 +31,7 @@ const workspace = { root: scratchFolder() };
 const { api } = createService({ workspace });
 const hub = await mockHub({});
 const { env } = whetstoneIn(workspace.root, { HF_ENDPOINT: hub.url });
-const model = await tinyGguf({ sizes: { contextLength: 32_768 } });
+const model = await tinyGguf({ sizes: { contextLength: 16_384 } });
 
 let user, page;
 async function start() {
