@@ -114,7 +114,7 @@ test("prose comes from the user's documents, which repeat when they are too shor
   expect(found).toHaveLength(31);
 });
 
-test.each(['passkey', 'cwe'])('%s reaches a million tokens in a few counts', (task) => {
+test.each(['passkey', 'niah_multikey_2'])('%s reaches a million tokens in a few counts', (task) => {
   const [room, counted] = [2 ** 20, []];
   const { tokens } = fitPrompt(
     puzzleOf(task, { length: room }),
