@@ -28,7 +28,7 @@ export abstract class Engine implements AsyncDisposable {
   ) {}
 
   /** Goes on by this route if it can without being opened again, and says whether it does. */
-  abstract adopt(route: Route): boolean;
+  abstract adopt(route: Route | undefined): boolean;
 
   /** 0 is the base, and 1 the adapter as it was trained. A change forgets what was read. */
   abstract setAdapterStrength(strength: number): Promise<void>;

@@ -83,7 +83,7 @@ export class LlamaEngine extends Engine {
     return new LlamaEngine(new Vocabulary(model), route, adapterFile, onGpu, runtime.threads, memory);
   }
 
-  adopt(route: Route): boolean {
+  adopt(route: Route | undefined): boolean {
     const isAlike = readsAlike(route, this.route);
     if (isAlike) this.route = route;
     return isAlike;

@@ -36,7 +36,7 @@ export function describeRoute({ extend, yarnFactor, sparse, kvType }: Route): st
 const PLAIN: Route = { capacity: 0, extend: 'none', sparse: false, kvType: 'f16' };
 
 /** Whether what one has read serves the other. */
-export const readsAlike = (one: Route, other = PLAIN): boolean => describeRoute(one) === describeRoute(other);
+export const readsAlike = (one = PLAIN, other = PLAIN): boolean => describeRoute(one) === describeRoute(other);
 
 /** Doublings from 8,192 to 1,048,576. */
 export const STANDARD_LENGTHS = Array.from({ length: 8 }, (_, doublings) => 8192 * 2 ** doublings);

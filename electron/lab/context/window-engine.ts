@@ -74,8 +74,9 @@ export class WindowEngine extends Engine {
     }
   }
 
-  adopt(route: Route): boolean {
-    const fits = readsAlike(route, this.route) && route.capacity <= this.#open.window.cache.capacity;
+  adopt(route: Route | undefined): boolean {
+    const fits =
+      route !== undefined && readsAlike(route, this.route) && route.capacity <= this.#open.window.cache.capacity;
     if (fits) this.route = route;
     return fits;
   }

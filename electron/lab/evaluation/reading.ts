@@ -45,6 +45,8 @@ export async function openReading(
       // Rows must not push the user's own documents out of the cache.
       const unkept = { setting: { ...setting, kept: 0, contextFolder: undefined }, notebook: await Notebook.open() };
       const corpus = { documents: [document], unreadFiles: [] };
+      // An earlier row may have been read whole, in a window of its own size.
+      if (mode === 'auto') await reader.follow(undefined, quiet);
       const { answer, found, cutOff } = await answerWith(reader, { workspace, corpus, ...unkept }, quiet);
       const reply = found ? withoutMarks(answer) : NOT_FOUND;
       return { text: reply, cutOff, tokens: reader.countTokens(reply) };

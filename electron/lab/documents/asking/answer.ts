@@ -49,6 +49,8 @@ export const Answer = z.object({
   mode: Mode,
   /** Why this mode was used. */
   reason: z.string(),
+  /** How `whole` held the text. */
+  route: z.string().optional(),
   /** The share of the text that the model read. */
   coverage: share,
   citations: z.array(Citation),

@@ -10,7 +10,7 @@ import { locateCorpus, type CorpusRef } from '../library/corpus.ts';
 import type { Answer, ReadingPlan } from './answer.ts';
 import { intentOf } from './intent.ts';
 import { contextFolder, modelKey, readKept, shareKept } from './kept-context.ts';
-import { planReading, secondsOf, windowOf, type Situation } from './plan.ts';
+import { likelyWindow, planReading, secondsOf, windowOf, type Situation } from './plan.ts';
 import { profileOf, type Profile } from './profile.ts';
 import type { AskRequest } from './request.ts';
 
@@ -28,13 +28,13 @@ export async function settingOf(
   documents: CorpusRef['documents'],
 ): Promise<Setting> {
   const key = await modelKey(model, profile);
-  const folder = contextFolder(workspace, key, model.habits, documents);
-  const placed = { request, model, profile, budgetBytes: (await memoryUse()).budgetBytes };
+  const tokens = documents.map((document) => document.tokens);
+  const placed = { request, model, profile, tokens, budgetBytes: (await memoryUse()).budgetBytes };
+  const folder = contextFolder(workspace, key, model.habits, documents, likelyWindow(placed));
   const kept = await readKept(folder);
   return {
     ...placed,
     intent: intentOf(request),
-    tokens: documents.map(({ tokens }) => tokens),
     kept: kept ? shareKept(kept, windowOf(placed, kept.route.capacity)) : 0,
     modelKey: key,
     contextFolder: folder,

@@ -2,6 +2,7 @@
 import { at, commonPrefixLength, sum } from '../../../../native/numbers.ts';
 import { ChatFormat } from '../../chat/chat-format.ts';
 import { newTokensOf } from '../../chat/language-model.ts';
+import type { Conversation } from '../../chat/messages.ts';
 import { describeRoute, readsAlike } from '../../context/route.ts';
 import { textOf, type Corpus, type Span } from '../document.ts';
 import { sentencesOf } from '../passages.ts';
@@ -60,12 +61,18 @@ export async function byWhole(inquiry: Inquiry, reader: LocalReader, place: Plac
     format.prompt({ messages: [{ role: 'user', content: `${text}\n\n${question}` }] }),
   );
   const shared = prompt.slice(0, Math.min(commonPrefixLength(one, other) - 1, commonPrefixLength(one, prompt)));
-  await reader.follow(route, keepsScorer(setting, window.bytes), inquiry);
+  await reader.follow(route, inquiry, keepsScorer(setting, window.bytes));
   await hold(inquiry, reader, place, route, shared, (share) => {
     if (!request.soFar) coverage.add(firstPart(corpus, share));
   });
   coverage.add(parts);
+  return { ...(await checkedAnswer(inquiry, conversation, parts)), route: describeRoute(route) };
+}
 
+/** The model's answer, as far as the text that it holds supports it. */
+async function checkedAnswer(inquiry: Inquiry, conversation: Conversation, parts: readonly Span[]): Promise<Findings> {
+  const { corpus, intent, request } = inquiry;
+  const { discerns } = await trialOf(inquiry);
   const { text: answer, ...reply } = await say(inquiry, conversation, { briefly: intent.kind === 'lookup' });
   if (declines(answer)) return { ...reply, claims: [] };
   const sentences = parts.flatMap((part) => sentencesIn(corpus, part));

@@ -83,6 +83,7 @@ export function compose(
     reasoning: findings.reasoning,
     found: findings.rows ? findings.rows.some(Boolean) : findings.claims.length > 0,
     ...reading,
+    route: findings.route,
     coverage: strip.coverage,
     citations: spans.map((span) => citationOf(corpus, span)),
     unread,

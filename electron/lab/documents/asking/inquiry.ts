@@ -36,6 +36,7 @@ export interface Findings extends Partial<Pick<Reply, 'reasoning' | 'cutOff'>> {
   /** For each document. */
   readonly rows?: readonly (Claim | undefined)[];
   readonly memory?: z.infer<typeof Memory>;
+  readonly route?: string;
   /** What the model said although no passage supports it. */
   readonly unsupported?: string;
 }

@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import type { Habits } from '../../chat/habits.ts';
-import { readsAlike, Route, type WindowPlan } from '../../context/route.ts';
+import { describeRoute, readsAlike, Route, type WindowPlan } from '../../context/route.ts';
 import { stampOf } from '../../models/inspect.ts';
 import type { ResolvedModel } from '../../models/resolve.ts';
 import { readRecord, writeRecord } from '../../workspace/records.ts';
@@ -16,13 +16,21 @@ import { entryFolder, keyOf } from './reading-cache.ts';
 export const modelKey = async ({ adapterFile }: ResolvedModel, profile: Profile): Promise<string> =>
   keyOf(profile.key, adapterFile && (await stampOf(adapterFile)));
 
-export const contextFolder = (
+/** Each route has its own, so that trying another costs no state that took hours. */
+export function contextFolder(
   workspace: Workspace,
   model: string,
   { system }: Habits,
   documents: readonly Pick<SourceDocument, 'name' | 'version'>[],
-): string =>
-  entryFolder(workspace, 'contexts', keyOf(model, system, ...documents.map((one) => one.name + one.version)));
+  likely: WindowPlan,
+): string {
+  const route = 'route' in likely && describeRoute(likely.route);
+  return entryFolder(
+    workspace,
+    'contexts',
+    keyOf(model, system, route, ...documents.map((one) => one.name + one.version)),
+  );
+}
 
 const Kept = z.object({ share: z.number().min(0).max(1), route: Route });
 type Kept = z.infer<typeof Kept>;

@@ -79,7 +79,7 @@ export const wholeWindow = (situation: Placed, prompt: number, reply: number): W
   planReply((tokens) => windowOf(situation, tokens), traitsIn(situation).trainedLength, prompt, reply);
 
 /** Before the text is tokenised. Near a limit only the model's own tokenizer can tell, so it gets the chance. */
-export function likelyWindow(situation: Situation): WindowPlan {
+export function likelyWindow(situation: Placed & Pick<Situation, 'tokens'>): WindowPlan {
   const tokens = sum(situation.tokens);
   const likely = wholeWindow(situation, tokens, ANSWER_ROOM);
   const hopeful = 'refusal' in likely ? windowOf(situation, tokens / TOKEN_MARGIN) : likely;

@@ -86,7 +86,7 @@ export class LocalReader implements Reader, AsyncDisposable {
   }
 
   /** Changes the engine where the route needs another. Without room for our engine's copy, it scores too. */
-  async follow(route: Route, keepsScorer: boolean, job: JobContext): Promise<void> {
+  async follow(route: Route | undefined, job: JobContext, keepsScorer = true): Promise<void> {
     if (!keepsScorer) {
       (await this.#native)?.close();
       this.#native = Promise.resolve(undefined);

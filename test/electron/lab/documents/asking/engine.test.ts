@@ -84,6 +84,28 @@ test('a later question reads the text no more, and gets the reply that it would 
   expect(await askWhole(workspace, text, 'Who?')).toMatchObject({ batches: 3, said: fresh.said });
 });
 
+test('each route keeps a state of its own', async () => {
+  const [workspace, text] = [{ root: scratchFolder() }, filler(10)];
+  const routes = [{}, { kvType: 'q8_0' }, {}];
+  const answers = [];
+  for (const options of routes) answers.push(await askWhole(workspace, text, 'Who?', options));
+  expect(answers.map(({ route, batches }) => [route, batches])).toEqual([
+    ['plain positions, F16 cache', 1],
+    ['plain positions, Q8_0 cache', 1],
+    ['plain positions, F16 cache', 0],
+  ]);
+});
+
+test('a reader that leaves a small window takes longer prompts again', async () => {
+  await using reader = await openReader(false);
+  const reply = () =>
+    reader.speaking({}).reply({ messages: [{ role: 'user', content: filler(3) }] }, { maxNewTokens: 1 });
+  await reader.follow({ capacity: 100, extend: 'none', sparse: false, kvType: 'f16' }, recordingContext());
+  await expect(reply()).rejects.toThrow(/at most 100/);
+  await reader.follow(undefined, recordingContext());
+  expect(await reply()).toMatchObject({ tokens: 1 });
+});
+
 test('the cache keeps to its quota, by dropping what was used longest ago or by not keeping at all', async () => {
   const workspace = { root: scratchFolder() };
   const first = await askWhole(workspace, filler(10), 'Who?');
