@@ -61,6 +61,7 @@ test('the menu reaches every screen, and each says what to do while it is empty'
     models: 'None yet',
     chat: 'No model to talk to',
     evaluate: 'No model to score',
+    context: 'No model to test',
     wizard: 'No data at hand',
   };
   for (const [screen, text] of Object.entries(screens)) {
