@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Planting } from '../../documents/memory/planted-rows.ts';
 
 /** Every fourth row is a short one, so that the model stays good at those. */
 export const SHORT_EVERY = 4;
@@ -15,11 +16,6 @@ export const LongRows = z.object({
     .array(z.enum(LONG_TASKS))
     .min(1)
     .default([...LONG_TASKS]),
-  seed: z
-    .number()
-    .int()
-    .min(0)
-    .max(2 ** 31)
-    .default(0),
+  seed: Planting.shape.seed,
 });
 export type LongRows = z.infer<typeof LongRows>;
