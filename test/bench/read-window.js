@@ -2,12 +2,13 @@
 import { json } from 'node:stream/consumers';
 import { openEngine } from '../../dist/electron/lab/context/open-engine.js';
 import { windowPlanner } from '../../dist/electron/lab/context/planner.js';
+import { isNative } from '../../dist/electron/lab/context/route.js';
 import { Vocabulary } from '../../dist/electron/lab/chat/vocabulary.js';
 import { openDevice } from '../../dist/electron/lab/devices/device-tasks.js';
 import { readGguf } from '../../dist/native/ggml/gguf-reader.js';
 import { openRuntime } from '../../dist/native/ggml/runtime.js';
 import { Model } from '../../dist/native/model/model.js';
-import { sum } from '../../dist/native/numbers.js';
+import { ranges, sum } from '../../dist/native/numbers.js';
 import { dualChunkFor } from '../../dist/native/window/dual-chunk.js';
 import { SPARSITY } from '../../dist/native/window/sizes.js';
 import { Window } from '../../dist/native/window/window.js';
@@ -30,7 +31,13 @@ const JOBS = {
   async ours() {
     const { plan, engine } = await planned(job.tokens);
     const [tokens, start] = [engine.vocabulary.encode(job.text).slice(0, job.tokens), performance.now()];
-    const scores = await engine.logProbabilities({ prompt: tokens.slice(0, -SCORED), reply: tokens.slice(-SCORED) });
+    const scores = [];
+    // llama.cpp's binding keeps the whole vocabulary's probabilities for each token.
+    for (const part of ranges(SCORED, isNative(plan.route) ? SCORED : 50)) {
+      const first = tokens.length - SCORED + part.start;
+      const turn = { prompt: tokens.slice(0, first), reply: tokens.slice(first, first + part.length) };
+      scores.push(...(await engine.logProbabilities(turn)));
+    }
     return { loss: -sum(scores) / SCORED, readSeconds: secondsSince(start), plan };
   },
 

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Weights } from '../../../native/ggml/gguf-reader.ts';
 import { architectureOf } from '../../../native/model/config.ts';
-import { TRAINED_LENGTH_KEY, type RetunedRope } from '../../../native/model/retuned-rope.ts';
+import { DUAL_CHUNK_KEYS, TRAINED_LENGTH_KEY, type RetunedRope } from '../../../native/model/retuned-rope.ts';
 import type { DualChunk } from '../../../native/window/dual-chunk.ts';
 import { countBytes, countParameters } from '../models/layout.ts';
 import { whyNotTrainable } from '../models/summary.ts';
@@ -66,12 +66,8 @@ export function traitsOf(weights: Weights): Traits {
   const declared = setting('context_length');
   const isStretched = metadata[`${architecture}.rope.scaling.type`] !== 'none' && setting('rope.scaling.factor') > 1;
   const [guessed, known] = isStretched ? [declared] : trainedAs(architecture, declared, setting('rope.freq_base'));
-  const own = (name: string): unknown => metadata[`whetstone.dual_chunk.${name}`];
-  const stated = DualChunkRule.safeParse({
-    size: own('size'),
-    local: own('local'),
-    originalLength: own('original_length'),
-  }).data;
+  const own = Object.entries(DUAL_CHUNK_KEYS).map(([name, key]) => [name, metadata[key]]);
+  const stated = DualChunkRule.safeParse(Object.fromEntries(own)).data;
   return {
     ...{ architecture, isStretched, attendingLayers, heads },
     weightBytes: countBytes(tensors),
