@@ -47,7 +47,7 @@ export const withDevice = (command: Command): Command =>
 export const withWindow = (command: Command): Command =>
   command
     .option('--extend <how>', 'past the trained length: auto (the default), none, yarn or dca (dual chunk attention)')
-    .option('--sparse', 'skip most of attention while reading (the default with dca past 32,768 tokens)')
+    .option('--sparse', 'skip most of attention while reading (the default with dca)')
     .option('--no-sparse', 'never skip any')
     .option('--kv-type <type>', "the cache's precision: auto (the best that fits), f16, q8_0 or q4_0");
 

@@ -88,7 +88,7 @@ test('the composer names the route of Whole mode, and follows the overrides', as
   await see('Documents');
   await user.drop(scratchFile('long.txt', 'The ferry leaves at nine. '.repeat(500)));
   await press('Read: Auto');
-  await see(/With dual chunk attention, F16 cache\.\s+tiny was trained to 1,024 tokens/);
+  await see(/With dual chunk attention, sparse prefill, F16 cache\.\s+tiny was trained to 1,024 tokens/);
   await page.getByText('Long texts in Whole mode').click();
 
   await page.getByLabel('Sparse prefill').selectOption('On');

@@ -64,7 +64,9 @@ export function longContextBenchmarks({ whetstone, model, scratch }) {
     `${gigabytes(peak)}, ${(peak / plan.bytes).toFixed(2)}x the planner's ${gigabytes(plan.bytes)}`;
   async function scored(name, tokens, options) {
     const result = await read('ours', { tokens, options, text: bible().slice(0, LENGTHS.speed) });
-    console.log(`  ${name}: loss ${result.loss.toFixed(3)}, ${result.readSeconds.toFixed(0)} s, ${memory(result)}`);
+    // In llama.cpp the scoring takes more memory than the reading.
+    const held = options.extend === 'dca' ? `, ${memory(result)}` : '';
+    console.log(`  ${name}: loss ${result.loss.toFixed(3)}, ${result.readSeconds.toFixed(0)} s${held}`);
     return result;
   }
   const [dense, sparse] = [false, true].map((skips) => ({ extend: 'dca', sparse: skips }));

@@ -17,8 +17,6 @@ export interface Circumstances {
 
 /** How many times its trained length Qwen has shown each to carry a model. */
 const REACH = { none: 1, yarn: 4, dca: 32 };
-/** Below it there is too little to skip. vLLM begins at the same length. */
-const SPARSE_PAST = 32_768;
 /** The factor rises in steps, so that questions of different lengths share a saved state. */
 const YARN_STEP = 0.25;
 const MOST_ELEMENTS = 2 ** 31;
@@ -83,7 +81,7 @@ export function planWindow(circumstances: Circumstances, options: WindowOptions,
   const extend = chosen === 'yarn' && capacity <= trained ? 'none' : chosen;
   const routes = (kvType === 'auto' ? CacheType.options : [kvType]).map((type): Route => {
     const yarn = extend === 'yarn' && { yarnFactor: YARN_STEP * Math.ceil(capacity / trained / YARN_STEP) };
-    const sparse = options.sparse ?? (extend === 'dca' && capacity > SPARSE_PAST);
+    const sparse = options.sparse ?? extend === 'dca';
     return { capacity, extend, ...yarn, sparse, kvType: type };
   });
   let refusal: string | undefined;

@@ -73,7 +73,8 @@ describe('the planner', () => {
     expect(routeOf(qwen3, 1000, { extend: 'yarn' })).toMatch(/^plain/);
     expect(routeOf(qwen1m, 262_145)).toBe('dual chunk attention, sparse prefill, F16 cache');
     expect(routeOf(hybrid, MILLION)).toBe('YaRN x4, F16 cache');
-    expect(routeOf(llama, 16_000)).toBe('dual chunk attention, F16 cache');
+    expect(routeOf(llama, 16_000)).toBe('dual chunk attention, sparse prefill, F16 cache');
+    expect(routeOf(llama, 16_000, { sparse: false })).toBe('dual chunk attention, F16 cache');
   });
 
   test('quantises the cache only as far as it must, and then refuses', () => {
