@@ -91,10 +91,10 @@ test('the composer names the route of Whole mode, and follows the overrides', as
   await see(/With dual chunk attention, sparse prefill, F16 cache\.\s+tiny was trained to 1,024 tokens/);
   await page.getByText('Long texts in Whole mode').click();
 
-  await page.getByLabel('Sparse prefill').selectOption('On');
+  await page.getByLabel('Sparse prefill').selectOption('Off');
   await page.getByRole('radio', { name: /^Whole/ }).check();
   await page.getByLabel('Question', { exact: true }).fill('When does the ferry leave?');
-  await see(/Whole, .*With dual chunk attention, sparse prefill/s);
+  await see(/Whole, .*With dual chunk attention, F16 cache/s);
   await look('documents-route');
   expect(user.errors).toEqual([]);
 });
