@@ -17,7 +17,7 @@ test('a test is planned, run and deleted', async () => {
   await see('Run the sample');
   await user.menu('context');
   await see('Trained to 1,024 tokens');
-  await see('Dual chunk attention, F16 cache');
+  await see('Dual chunk attention, sparse prefill, F16 cache');
   await see(/^\d+ prompts of 1,024 to/);
   await look('context-setup');
   await page.getByText('More settings').click();
@@ -91,7 +91,7 @@ test('the composer names the route of Whole mode, and follows the overrides', as
   await see(/With dual chunk attention, sparse prefill, F16 cache\.\s+tiny was trained to 1,024 tokens/);
   await page.getByText('Long texts in Whole mode').click();
 
-  await page.getByLabel('Sparse prefill').selectOption('Off');
+  await page.getByRole('combobox', { name: /^Sparse prefill/ }).selectOption('Off');
   await page.getByRole('radio', { name: /^Whole/ }).check();
   await page.getByLabel('Question', { exact: true }).fill('When does the ferry leave?');
   await see(/Whole, .*With dual chunk attention, F16 cache/s);

@@ -71,8 +71,10 @@ export class LlamaEngine extends Engine {
         modelPath: file,
         gpuLayers: onGpu ? fitted : 0,
         metadataOverrides,
+        /* eslint-disable @typescript-eslint/no-deprecated -- the only way to a quantised cache, marked so as a warning */
         experimentalDefaultContextKvCacheKeyType: kvType,
         experimentalDefaultContextKvCacheValueType: kvType,
+        /* eslint-enable @typescript-eslint/no-deprecated */
       })
       .catch(async (error: unknown) => {
         await memory[Symbol.asyncDispose]();
@@ -155,7 +157,9 @@ export class LlamaEngine extends Engine {
   }
 
   save(stateFile: string): Promise<void> {
-    return createAtomically(stateFile, async (partial) => void (await this.#sequence?.saveStateToFile(partial)));
+    return createAtomically(stateFile, async (partial) => {
+      await this.#sequence?.saveStateToFile(partial);
+    });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
