@@ -24,6 +24,7 @@ import { Answer, type ReadingPlan } from '../lab/documents/asking/answer.ts';
 import { AskRequest } from '../lab/documents/asking/request.ts';
 import { OneThread, ThreadQuestion, type OpenQuestion, type Thread } from '../lab/documents/threads.ts';
 import { CompareRequest, type Comparison } from '../lab/evaluation/compare.ts';
+import { ChainsRequest, type PlantedChains } from '../lab/agents/planted/plant-test.ts';
 import { PlantRequest, type Planted } from '../lab/documents/memory/plant.ts';
 import { EvalRequest, type Evaluation } from '../lab/evaluation/evaluate.ts';
 import type { JobEvent } from '../lab/jobs/events.ts';
@@ -137,6 +138,7 @@ export const contract = {
   documents: {
     picture: oc.input(PictureRequest).output(job<PagePicture>()),
     plant: oc.input(PlantRequest).output(job<Planted>()),
+    plantChains: oc.input(ChainsRequest).output(job<PlantedChains>()),
     text: oc.input(TextRequest).output(job<SourceDocument>()),
   },
   runs: {
@@ -207,3 +209,5 @@ export const contract = {
 export type InputOf<Call extends (...args: never[]) => unknown> = Parameters<Call>[0];
 
 export type Api = ContractRouterClient<typeof contract>;
+export type { StrategyName, ToolName } from '../lab/agents/settings.ts';
+export type { Ending, Research, TraceEntry } from '../lab/agents/trace.ts';

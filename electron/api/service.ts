@@ -13,6 +13,7 @@ import { documentText } from '../lab/documents/library/corpus.ts';
 import { createLibrary, deleteLibrary, refreshLibrary, updateLibrary } from '../lab/documents/library/libraries.ts';
 import { makeReady } from '../lab/documents/library/ready.ts';
 import { listLibraries } from '../lab/documents/library/store.ts';
+import { plantTest } from '../lab/agents/planted/plant-test.ts';
 import { plant } from '../lab/documents/memory/plant.ts';
 import { pagePicture } from '../lab/documents/extract/pdf/page-picture.ts';
 import { ask, planQuestion } from '../lab/documents/asking/ask.ts';
@@ -133,6 +134,9 @@ function createRouter(workspace: Workspace, { training, chat, threads, tests }: 
       ),
       plant: api.documents.plant.handler(({ input, signal }) =>
         streamJob(signal, (job) => plant(workspace, input, job)),
+      ),
+      plantChains: api.documents.plantChains.handler(({ input, signal }) =>
+        streamJob(signal, (job) => plantTest(workspace, input, job)),
       ),
       text: api.documents.text.handler(({ input, signal }) =>
         streamJob(signal, (job) => documentText(workspace, input, job)),

@@ -4,6 +4,7 @@ import { CATALOGUE, expectRoomForCsv, formatDuration, listed, marksOf, percent, 
 import {
   examples,
   MODEL_HELP,
+  SERVER_HELP,
   withDevice,
   withHabits,
   withOptions,
@@ -12,16 +13,18 @@ import {
   type Commands,
   type InputOf,
 } from './options.ts';
+import { withParallelRuns, withResearch } from './research-options.ts';
 import type { Session } from './session.ts';
 import { excerpt, printable, styled, table } from './terminal.ts';
+import { describeEntry, describeResearch } from './trace-text.ts';
 
 type AskRequest = InputOf<Api['reading']['ask']>;
 type AskOptions = Omit<AskRequest, 'question' | 'files'> & { out?: string; plan?: boolean; after?: string };
 
-const place = ({ name, page, heading }: Citation): string =>
-  excerpt([name, page && `page ${page}`, heading].filter(Boolean).join(', '), 100);
+const place = ({ name, page, heading, url }: Citation): string =>
+  excerpt([name, page && `page ${page}`, heading].filter(Boolean).join(', '), 100) + (url ? ` <${url}>` : '');
 
-function describeAnswer({ answer, rows, citations, coverage, unread, offer, mode }: Answer): string {
+function describeAnswer({ answer, rows, citations, coverage, unread, offer, mode, research }: Answer): string {
   const names = new Set(unread.map(({ name, page }) => (page ? `${name} page ${page}` : name)));
   return printable(
     [
@@ -32,7 +35,8 @@ function describeAnswer({ answer, rows, citations, coverage, unread, offer, mode
         .join('\n'),
       [
         `Mode ${mode}: the model read ${percent(coverage)} of the text.`,
-        names.size > 0 && `Not read in full: ${listed([...names], 5)}.`,
+        research && describeResearch(research),
+        names.size > 0 && !research && `Not read in full: ${listed([...names], 5)}.`,
         offer && `--mode ${offer.mode} reads the rest, in about ${formatDuration(offer.seconds)}.`,
       ]
         .filter(Boolean)
@@ -59,6 +63,7 @@ async function follow(session: Session, request: AskRequest): Promise<Answer> {
       stream.mode = event.mode;
       session.display.say(`Mode ${event.mode}, about ${formatDuration(event.seconds)}. ${event.reason}`);
     }
+    if (event.kind === 'trace') session.display.say(describeEntry(event.entry, request.runs));
     // The checked answer follows on standard output, so this is only for a person to watch.
     if (event.kind !== 'text' || session.json || !process.stderr.isTTY) return;
     session.display.clear();
@@ -68,8 +73,7 @@ async function follow(session: Session, request: AskRequest): Promise<Answer> {
   try {
     return await session.follow((call) => session.api.reading.ask(request, call), onEvent);
   } catch (error) {
-    if (!session.interrupted.aborted || stream.mode === undefined || stream.mode === 'auto' || stream.mode === 'search')
-      throw error;
+    if (!session.interrupted.aborted || !['whole', 'sweep', 'memory'].includes(stream.mode ?? '')) throw error;
     session.display.say(
       'Stopped. Weighing what was read, for an answer so far; Ctrl-C again leaves, and the same command reads on.',
     );
@@ -86,8 +90,8 @@ export const askCommand: Commands = (program, session) => {
     .argument('<question>')
     .argument('[files...]', 'files and folders; with --library, only these of it')
     .option('--library <name>', 'the library to ask')
-    .option('--model <model>', MODEL_HELP, CATALOGUE.default)
-    .option('--mode <mode>', 'auto (the default), whole, sweep, memory or search')
+    .option('--model <model>', `${MODEL_HELP}; for research also ${SERVER_HELP}`, CATALOGUE.default)
+    .option('--mode <mode>', 'auto (the default), whole, sweep, memory, search or research')
     .option('--per-file', 'one row for each document')
     .option('--otherwise <what>', 'when auto finds nothing by search: sweep (the default) or offer')
     .option('--so-far', 'read no further, and answer from a read that was stopped')
@@ -95,7 +99,7 @@ export const askCommand: Commands = (program, session) => {
     .option('--plan', 'only say which mode would be used, and how long each would take')
     .option('--out <file>', 'also write the rows or the list to a CSV file')
     .option('--encoding <name>', 'of text files, where the detected one is wrong');
-  withOptions(ask, withSampling, withHabits, withWindow, withDevice).action(
+  withOptions(ask, withSampling, withHabits, withWindow, withDevice, withResearch, withParallelRuns).action(
     async (question: string, files: string[], { out, plan, after, ...options }: AskOptions) => {
       const history = after === undefined ? [] : await readFollowed(after);
       const request = { ...options, question, files, history };
@@ -115,5 +119,6 @@ export const askCommand: Commands = (program, session) => {
     'ask "When does the lease end?" lease.pdf',
     'ask "List every supplier that is named" --library audits',
     'ask "What is the notice period?" contracts/ --per-file --out notice.csv',
+    'ask "Who insures the firm that cleans our offices?" --library contracts --mode research --agent iterative',
   );
 };

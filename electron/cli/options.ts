@@ -18,7 +18,7 @@ export const MODEL_HELP = 'a GGUF file, Hugging Face folder, Hub or workspace na
 export const SERVER_HELP = 'a server as http://host:port/v1#model-name';
 
 /** Names between commas. One that has a comma of its own goes in double quotes, as in CSV. */
-const names = (text: string): string[] =>
+export const names = (text: string): string[] =>
   [...text.matchAll(/\s*(?:"((?:[^"]|"")*)"\s*(?=,|$)|([^,]+))/g)]
     .map(([, inQuotes, plain = '']) => inQuotes?.replaceAll('""', '"') ?? plain.trim())
     .filter(Boolean);

@@ -28,6 +28,8 @@ export const withRlOptions = (command: Command): Command =>
     .option('--phases <lengths>', "each phase's longest prompt in tokens, as in 2000,8000")
     .option('--carry <share>', "of a later phase's prompts, the hard ones from earlier phases (default 0.25)", number)
     .option('--difficulty-bins <count>', 'scores the rows first, and takes equally many of each difficulty', number)
+    .option('--select <questions>', 'for a researcher: needs-tools (the default for chain), sometimes-solved or off')
+    .option('--discount <number>', 'for iterative: what a reward is worth one round earlier (default 0.995)', number)
     .option('--task-balance <weights>', 'equal (the default), off, or weights as in qa=2,sums=1', taskBalance)
     .option('--advantage <scale>', 'group, task (the default where rows have several) or unscaled')
     .option('--aggregation <mean>', 'token (the default), sequence (the default for gspo) or constant')

@@ -3,6 +3,7 @@ import type { Api, RunReport } from '../api/contract.ts';
 import { CATALOGUE, kebabCase, readRecipeFile, rewardOption, UsageError } from '../api/helpers.ts';
 import { examples, MODEL_HELP, number, withColumns, withDevice, withHabits, withOptions } from './options.ts';
 import type { Commands, InputOf } from './options.ts';
+import { AGENT_HELP, withResearcher } from './research-options.ts';
 import { describeFindings, describeResult } from './results.ts';
 import { withRlOptions } from './rl-options.ts';
 import type { Job, Session } from './session.ts';
@@ -73,10 +74,13 @@ export const trainCommands: Commands = (program, session) => {
     .argument('[recipe]', 'a YAML file of these options, without their dashes')
     .option('--model <model>', `${MODEL_HELP} (default ${CATALOGUE.default})`)
     .option('--data <file>', 'CSV, XLSX, JSON, JSONL or Parquet; for cpt also a text file')
-    .option('--agent <agent>', 'memory: trains a reader of long texts, on rows with a context or from documents')
-    .option('--documents <paths...>', 'in place of --data: files and folders, in whose text facts are planted')
+    .option('--agent <agent>', `memory trains a reader of long texts, and ${AGENT_HELP} a researcher`)
+    .option(
+      '--documents <paths...>',
+      'files and folders: what a researcher searches, and without --data where facts are planted',
+    )
     .option('--library <name>', "or a library's documents")
-    .option('--rows <count>', 'how many such rows are made (default 480)', number)
+    .option('--rows <count>', 'how many such rows are made (default 480; 400 for a researcher)', number)
     .option('--reader <sizes>', "the tokens of a reader's section and of its memory (default 56,128)", readerSizes)
     .option('--name <text>', "shown in lists (default: the data file's)")
     .option(
@@ -127,7 +131,7 @@ export const trainCommands: Commands = (program, session) => {
     .option('--memory-limit <gigabytes>', 'plans for no more than this (default: what is free)', number)
     .option('--dry-run', "gives the steps, memory and time, and a reward's signal, and trains nothing")
     .option('--resume <run>', 'continues a run exactly where it was saved');
-  withOptions(train, withColumns, withHabits, withDevice, withRlOptions).action(
+  withOptions(train, withColumns, withHabits, withDevice, withResearcher, withRlOptions).action(
     async (
       file: string | undefined,
       { dryRun, reward, ...others }: TrainOptions & { dryRun?: true; reward?: string },
@@ -170,6 +174,7 @@ export const trainCommands: Commands = (program, session) => {
     'train recipe.yaml --lr 1e-4',
     'train --data sums.jsonl --method grpo --reward number --sft-steps 12',
     'train --agent memory --documents contracts/',
+    'train --agent research --library contracts',
     'train --from RUN --entropy-band off --seeds 3',
     'train --resume RUN',
   );

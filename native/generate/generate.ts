@@ -7,7 +7,7 @@ import type { ModelConfig } from '../model/config.ts';
 import { atTemperature, logitsOf } from '../model/head.ts';
 import type { LiveAdapter } from '../model/live-adapter.ts';
 import { Passes, type Network } from '../model/passes.ts';
-import { at, commonPrefixLength, NonFiniteError, ranges, type Range } from '../numbers.ts';
+import { at, commonPrefixLength, NonFiniteError, ranges, sum, type Range } from '../numbers.ts';
 import { OpenCall, type Call, type Decoding, type Request } from './call.ts';
 import { GrowingTree } from './growing-tree.ts';
 import { nextTokens, type Distribution } from './next-token.ts';
@@ -70,7 +70,7 @@ class Wave {
     private readonly policy: Policy,
     private readonly passes: Passes,
     private readonly options: GenerateOptions,
-    cacheTokens: number,
+    private readonly cacheTokens: number,
   ) {
     const { config, embedding, layers } = policy.network;
     // A buffer for each layer keeps every one below the devices' limits.
@@ -81,6 +81,11 @@ class Wave {
       pool.commit();
       return cache;
     });
+  }
+
+  hasRoomFor(requests: readonly Request[]): boolean {
+    const added = requests.map(({ prompt, maxNewTokens }) => prompt.length - this.#tree.held(prompt) + maxNewTokens);
+    return this.#tree.tokens.length + sum(added) <= this.cacheTokens;
   }
 
   async answer(requests: readonly Request[], onProgress: (done: number) => void): Promise<Call[]> {
@@ -148,21 +153,45 @@ class Wave {
   }
 }
 
-/** Answers every request, in order. Those with one prompt should stand together. */
-export async function generate(
-  policy: Policy,
-  requests: readonly Request[],
-  options: GenerateOptions,
-): Promise<Call[]> {
-  if (requests.some(({ prompt, maxNewTokens }) => prompt.length === 0 || !(maxNewTokens >= 1))) {
-    throw new RangeError('A request needs a prompt, and room for a token.');
+/** Answers round after round of requests. With `remembers`, what a prompt repeats of earlier calls is not read again. */
+export class Decoder implements Disposable {
+  #passes: Passes | undefined;
+  #wave: Wave | undefined;
+
+  constructor(
+    private readonly policy: Policy,
+    private readonly options: GenerateOptions,
+    private readonly remembers = false,
+  ) {}
+
+  /** In order. Requests with one prompt should stand together. */
+  async answer(requests: readonly Request[]): Promise<Call[]> {
+    const { policy, options, remembers } = this;
+    if (requests.some(({ prompt, maxNewTokens }) => prompt.length === 0 || !(maxNewTokens >= 1))) {
+      throw new RangeError('A request needs a prompt, and room for a token.');
+    }
+    const passes = (this.#passes ??= new Passes(policy.network));
+    const calls: Call[] = [];
+    for (const wave of wavesOf(requests, policy.plan.cacheTokens)) {
+      const onProgress = (done: number): void => options.onProgress?.(calls.length + done);
+      if (!remembers || !this.#wave?.hasRoomFor(wave.requests)) {
+        const cacheTokens = Math.max(wave.tokens, remembers ? policy.plan.cacheTokens : 0);
+        this.#wave = new Wave(policy, passes, options, cacheTokens);
+      }
+      calls.push(...(await this.#wave.answer(wave.requests, onProgress)));
+    }
+    policy.network.device.verify();
+    return calls;
   }
-  using passes = new Passes(policy.network);
-  const calls: Call[] = [];
-  for (const wave of wavesOf(requests, policy.plan.cacheTokens)) {
-    const onProgress = (done: number): void => options.onProgress?.(calls.length + done);
-    calls.push(...(await new Wave(policy, passes, options, wave.tokens).answer(wave.requests, onProgress)));
+
+  /** Gives up its memory until the next round. */
+  [Symbol.dispose](): void {
+    this.#passes?.[Symbol.dispose]();
+    [this.#passes, this.#wave] = [undefined, undefined];
   }
-  policy.network.device.verify();
-  return calls;
+}
+
+export async function generate(policy: Policy, requests: readonly Request[], options: GenerateOptions) {
+  using decoder = new Decoder(policy, options);
+  return await decoder.answer(requests);
 }

@@ -11,16 +11,26 @@ export class GrowingTree {
   readonly tokens: number[] = [];
   readonly positions: number[] = [];
   readonly #parents: number[] = [];
-  readonly #unread = new Map<string, number>();
+  readonly #children = new Map<string, number>();
+  #read = 0;
 
-  /** Gives the last node of the run. Runs that are added together share what they have in common. */
-  add(parent: number, tokens: Iterable<number>): number {
+  /** How many of these tokens it has, from the root on. */
+  held(tokens: ArrayLike<number>): number {
+    let [tip, count]: [number | undefined, number] = [-1, 0];
+    while (count < tokens.length && (tip = this.#children.get(`${tip} ${tokens[count]}`)) !== undefined) count++;
+    return count;
+  }
+
+  /** Gives the last node of the run. Runs share what they have in common, but the last node is always an unread one. */
+  add(parent: number, tokens: ArrayLike<number>): number {
     let tip = parent;
-    for (const token of tokens) {
+    for (let index = 0; index < tokens.length; index++) {
+      const token = at(tokens, index);
       const key = `${tip} ${token}`;
-      const node = this.#unread.get(key) ?? this.tokens.length;
+      const known = this.#children.get(key) ?? -1;
+      const node = known >= (index === tokens.length - 1 ? this.#read : 0) ? known : this.tokens.length;
       if (node === this.tokens.length) {
-        this.#unread.set(key, node);
+        this.#children.set(key, node);
         this.tokens.push(token);
         this.positions.push((this.positions[tip] ?? -1) + 1);
         this.#parents.push(tip);
@@ -32,9 +42,9 @@ export class GrowingTree {
 
   /** The nodes added since the last call. */
   takeUnread(): Range {
-    const length = this.#unread.size;
-    this.#unread.clear();
-    return { start: this.tokens.length - length, length };
+    const start = this.#read;
+    this.#read = this.tokens.length;
+    return { start, length: this.#read - start };
   }
 
   /**

@@ -3,6 +3,7 @@ import { at, commonPrefixLength } from '../../../native/numbers.ts';
 import { describeFailure } from '../errors.ts';
 import type { Habits } from './habits.ts';
 import { compileTemplate, type Render } from './jinja.ts';
+import type { Stretch } from './language-model.ts';
 import { splitReasoning, THINK_CLOSE, THINK_OPEN, type Conversation, type Message } from './messages.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
@@ -56,9 +57,24 @@ export class ChatFormat {
     this.thinks = habits.thinking === 'on' || (habits.thinking !== 'off' && canThink);
   }
 
-  /** What the model reads before it replies. */
-  prompt(conversation: Conversation): number[] {
-    return this.vocabulary.encodeFromStart(this.#render(conversation, true));
+  /** What the model reads before it replies, or before it goes on with its reply. */
+  prompt(conversation: Conversation, soFar: readonly Stretch[] = []): number[] {
+    const start = this.vocabulary.encodeFromStart(this.#render(conversation, true));
+    return start.concat(soFar.flatMap((stretch) => this.#tokensOf(stretch)));
+  }
+
+  /** A reply in stretches, masked by who wrote each. With `ends`, the token that ends a reply follows. */
+  stretched(conversation: Conversation, stretches: readonly Stretch[], ends: boolean): Sequence {
+    const ended: Conversation = { messages: [...conversation.messages, { role: 'assistant', content: '.' }] };
+    const parts = [
+      { tokens: this.prompt(conversation), own: 0 },
+      ...stretches.map((stretch) => ({ tokens: this.#tokensOf(stretch), own: Number(!stretch.given) })),
+      { tokens: ends ? this.lastTurn(ended).reply.slice(-1) : [], own: 1 },
+    ];
+    return {
+      tokens: Int32Array.from(parts.flatMap(({ tokens }) => tokens)),
+      mask: Uint8Array.from(parts.flatMap(({ tokens, own }) => tokens.map(() => own))),
+    };
   }
 
   /** The last message, which is the assistant's, after the prompt that the model would get for it in use. */
@@ -101,6 +117,11 @@ export class ChatFormat {
     return calls
       ? splitReasoning(this.vocabulary.decode(this.lastTurn(conversation).reply.slice(0, -1))).answer
       : content;
+  }
+
+  /** Each is tokenised by itself, and what was sampled is never tokenised again. */
+  #tokensOf({ text, ids, given }: Stretch): readonly number[] {
+    return ids ?? this.vocabulary.encode(this.vocabulary.quote(text, { keepTags: !given }));
   }
 
   #replyText(promptText: string, wholeText: string, last: Message): string {

@@ -2,7 +2,14 @@
 import type { Route } from '../context/route.ts';
 import { ChatFormat, type Turn } from './chat-format.ts';
 import type { Habits } from './habits.ts';
-import { newTokensOf, THINKING_SAMPLING, type LanguageModel, type Reply, type ReplyOptions } from './language-model.ts';
+import {
+  hasStopped,
+  newTokensOf,
+  THINKING_SAMPLING,
+  type LanguageModel,
+  type Reply,
+  type ReplyOptions,
+} from './language-model.ts';
 import { THINK_CLOSE } from './messages.ts';
 import { opensReasoning, ReplyText } from './reply-text.ts';
 import type { Vocabulary } from './vocabulary.ts';
@@ -16,6 +23,8 @@ export interface Drawing {
   /** 0 sets no limit. */
   readonly topK: number;
   readonly seed?: number;
+  /** In GBNF, for llama.cpp. */
+  readonly grammar?: string;
 }
 
 export type Watching = Pick<ReplyOptions, 'signal' | 'onRead'>;
@@ -58,7 +67,9 @@ export abstract class Engine implements AsyncDisposable {
     const format = new ChatFormat(this.vocabulary, habits);
     return {
       thinks: format.thinks,
-      reply: (conversation, options) => this.#generate(format.prompt(conversation), format.thinks, options),
+      reply: (conversation, options) =>
+        this.#generate(format.prompt(conversation, options.step?.soFar), format.thinks, options),
+      countTokens: (conversation, soFar) => format.prompt(conversation, soFar).length,
     };
   }
 
@@ -70,8 +81,9 @@ export abstract class Engine implements AsyncDisposable {
     }
     const limit = Math.min(newTokensOf(options, thinks), window - prompt.length);
     const defaults = thinks ? THINKING_SAMPLING : { temperature: 0, topP: 1, topK: 0 };
-    const sampling = { ...defaults, temperature: options.temperature ?? defaults.temperature, seed: options.seed };
-    const text = new ReplyText(opensReasoning(vocabulary, prompt), options.onText);
+    const { step, seed, temperature = defaults.temperature } = options;
+    const sampling = { ...defaults, temperature, seed, grammar: step?.grammar };
+    const text = new ReplyText(opensReasoning(vocabulary, prompt), options.onText, { verbatim: step !== undefined });
     const all = [...prompt];
     let shown = all.length;
     const show = (always: boolean): void => {
@@ -92,12 +104,14 @@ export abstract class Engine implements AsyncDisposable {
         if (ended) break;
         all.push(token);
         show(false);
-        if (count() >= limit || overBudget()) break;
+        ended = hasStopped(text.answer, step);
+        if (ended || count() >= limit || overBudget()) break;
       }
       if (!ended && overBudget()) all.push(...vocabulary.encode(`\n${THINK_CLOSE}\n\n`));
       show(true);
     }
     text.finish();
-    return { text: text.answer, reasoning: text.reasoning, cutOff: !ended, tokens: count() };
+    const reply = { text: text.answer, reasoning: text.reasoning, cutOff: !ended, tokens: count() };
+    return step ? { ...reply, ids: all.slice(prompt.length) } : reply;
   }
 }

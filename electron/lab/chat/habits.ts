@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { GgufMetadata } from '../../../native/ggml/gguf-writer.ts';
+import { Researcher } from '../agents/settings.ts';
+import { parseJson } from '../json.ts';
 
 export const Thinking = z.enum(['on', 'off', 'auto']);
 
@@ -18,20 +20,25 @@ export const Habits = z.object({
   /** Only for a model that was trained as a memory agent. */
   reader: ReaderSizes.optional(),
 });
-export type Habits = z.infer<typeof Habits>;
 
-export const habitsMetadata = ({ system, thinking, reader }: Habits): GgufMetadata => ({
+/** No request names a researcher, whose parts are options of their own. */
+export const StoredHabits = Habits.extend({ researcher: Researcher.optional() });
+export type Habits = z.infer<typeof StoredHabits>;
+
+export const habitsMetadata = ({ system, thinking, reader, researcher }: Habits): GgufMetadata => ({
   'whetstone.system': system,
   'whetstone.thinking': thinking,
   'whetstone.reader': reader && `${reader.section},${reader.memory}`,
+  'whetstone.researcher': researcher && JSON.stringify(researcher),
 });
 
 export function readHabits(metadata: Readonly<Record<string, unknown>>): Habits {
   const [section, memory] = String(metadata['whetstone.reader']).split(',').map(Number);
-  return Habits.catch({}).parse({
+  return StoredHabits.catch({}).parse({
     system: metadata['whetstone.system'],
     thinking: metadata['whetstone.thinking'],
     reader: ReaderSizes.safeParse({ section, memory }).data,
+    researcher: Researcher.safeParse(parseJson(String(metadata['whetstone.researcher']))).data,
   });
 }
 
@@ -40,6 +47,7 @@ export const mergeHabits = (stored: Habits, asked: Habits): Habits => ({
   system: asked.system ?? stored.system,
   thinking: asked.thinking === undefined || asked.thinking === 'auto' ? stored.thinking : asked.thinking,
   reader: asked.reader ?? stored.reader,
+  researcher: asked.researcher ?? stored.researcher,
 });
 
 /** Each habit that is the same in all who have it. */
@@ -48,5 +56,10 @@ export function agreedHabits(all: readonly Habits[]): Habits {
     const [first, ...others] = all.map((habits) => habits[key]).filter((habit) => habit !== undefined);
     return others.every((other) => isDeepStrictEqual(other, first)) ? first : undefined;
   };
-  return { system: agreed('system'), thinking: agreed('thinking'), reader: agreed('reader') };
+  return {
+    system: agreed('system'),
+    thinking: agreed('thinking'),
+    reader: agreed('reader'),
+    researcher: agreed('researcher'),
+  };
 }

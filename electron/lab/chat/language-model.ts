@@ -40,10 +40,31 @@ export interface Reply {
   /** Whether it met the limit on tokens before its end. */
   readonly cutOff: boolean;
   readonly tokens: number;
+  /** Of a step, where they are known: its tokens as they were sampled, but for one that ends the reply. */
+  readonly ids?: readonly number[];
 }
+
+/** Part of a reply that is written in steps. */
+export interface Stretch extends Pick<Reply, 'text' | 'ids'> {
+  /** Put there by code, as a tool's result is. The model reads it, and is never trained to write it. */
+  readonly given?: boolean;
+}
+
+/** Asks for the next step of such a reply. Its text comes back as it was written, with any reasoning in it. */
+export interface StepOptions {
+  readonly soFar: readonly Stretch[];
+  /** The step ends once it holds one of these. */
+  readonly stops: readonly string[];
+  /** In GBNF. A policy in training is not held to it, nor is a server that knows none. */
+  readonly grammar?: string;
+}
+
+export const hasStopped = (text: string, step: StepOptions | undefined): boolean =>
+  step?.stops.some((stop) => text.includes(stop)) ?? false;
 
 export interface ReplyOptions extends Sampling {
   readonly signal?: AbortSignal;
+  readonly step?: StepOptions;
   /** How much of the prompt is read. */
   readonly onRead?: (done: number, total: number) => void;
   readonly onText?: (part: 'reasoning' | 'answer', text: string) => void;
@@ -54,8 +75,10 @@ export const streamingTo = ({ signal, report }: JobContext): ReplyOptions => ({
   onText: (part, text) => report({ kind: 'text', part, text }),
 });
 
-/** All that scoring and judges know of a model. */
+/** All that scoring, judges and agents know of a model. */
 export interface LanguageModel {
   readonly thinks: boolean;
   reply(conversation: Conversation, options: ReplyOptions): Promise<Reply>;
+  /** Of a prompt, with its reply so far. A server cannot tell. */
+  countTokens?(conversation: Conversation, soFar: readonly Stretch[]): number;
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { TokenBias, type LlamaContextSequence, type Token } from 'node-llama-cpp';
+import { LlamaGrammarEvaluationState, TokenBias, type LlamaContextSequence, type Token } from 'node-llama-cpp';
 import { listDevices } from '../../../native/ggml/device.ts';
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { openRuntime } from '../../../native/ggml/runtime.ts';
@@ -167,9 +167,15 @@ export class LlamaEngine extends Engine {
     await this.memory[Symbol.asyncDispose]();
   }
 
-  protected async *continuation(prompt: readonly number[], { count, ...sampling }: Drawing, watching: Watching) {
+  protected async *continuation(prompt: readonly number[], drawing: Drawing, watching: Watching) {
+    const { count, grammar, ...sampling } = drawing;
+    const { model } = this.vocabulary;
     const { sequence, unread } = await this.#prepare(prompt, count, watching);
-    yield* sequence.evaluate(unread, { ...sampling, yieldEogToken: true });
+    const grammarEvaluationState =
+      grammar === undefined
+        ? undefined
+        : new LlamaGrammarEvaluationState({ model, grammar: await model.llama.createGrammar({ grammar }) });
+    yield* sequence.evaluate(unread, { ...sampling, grammarEvaluationState, yieldEogToken: true });
   }
 
   async #dropContext(): Promise<void> {

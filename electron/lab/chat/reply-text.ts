@@ -13,7 +13,10 @@ function pendingLength(text: string, tag: string): number {
   return length;
 }
 
-/** Sorts a reply into reasoning and answer as it arrives, holding back only what may yet turn out to be a tag. */
+/**
+ * Sorts a reply into reasoning and answer as it arrives, holding back only what may yet turn out to be a tag.
+ * With `verbatim`, all of it is the answer.
+ */
 export class ReplyText {
   reasoning: string | undefined;
   answer = '';
@@ -23,8 +26,9 @@ export class ReplyText {
   constructor(
     openedByPrompt: boolean,
     private readonly onText: ReplyOptions['onText'],
+    { verbatim = false } = {},
   ) {
-    this.#phase = openedByPrompt ? 'reasoning' : 'opening';
+    this.#phase = verbatim ? 'answer' : openedByPrompt ? 'reasoning' : 'opening';
   }
 
   get isReasoning(): boolean {

@@ -1,7 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Habits } from './habits.ts';
-import { newTokensOf, THINKING_SAMPLING, type LanguageModel, type Reply, type ReplyOptions } from './language-model.ts';
-import type { Conversation, Message } from './messages.ts';
+import {
+  hasStopped,
+  newTokensOf,
+  THINKING_SAMPLING,
+  type LanguageModel,
+  type Reply,
+  type ReplyOptions,
+} from './language-model.ts';
+import { THINK_CLOSE, THINK_OPEN, type Conversation, type Message } from './messages.ts';
 import { ReplyText } from './reply-text.ts';
 import type { Server } from './server-address.ts';
 import { PassingFault, RefusedPrompt, requestChunks } from './server-stream.ts';
@@ -10,7 +17,7 @@ const RETRY_SECONDS = [0.5, 2, 8];
 const LONGEST_WAIT_SECONDS = 60;
 
 /** Servers differ in these fields. One that a server names as it refuses a request is left out from then on. */
-const DISPENSABLE = ['chat_template_kwargs', 'stream_options', 'seed', 'max_tokens'];
+const DISPENSABLE = ['chat_template_kwargs', 'stream_options', 'seed', 'grammar', 'max_tokens'];
 
 /** The protocol has a call's arguments as JSON text, and no earlier reasoning. */
 const onTheWire = ({ tool_calls: calls, ...message }: Message) => ({
@@ -68,16 +75,19 @@ export class ServerModel implements LanguageModel {
     }
   }
 
-  #body({ messages, tools }: Conversation, { temperature, maxNewTokens, seed }: ReplyOptions): object {
+  #body({ messages, tools }: Conversation, { temperature, maxNewTokens, seed, step }: ReplyOptions): object {
     const { system, thinking = 'auto' } = this.habits;
     const needsSystem = system !== undefined && messages[0]?.role !== 'system';
     const limit = newTokensOf({ maxNewTokens }, thinking !== 'off');
+    // No server goes on with a reply, so each step is a turn, and so is each result.
+    const steps = (step?.soFar ?? []).map(({ text, given }) => ({ role: given ? 'user' : 'assistant', content: text }));
     const body = {
       model: this.server.model,
-      messages: [...(needsSystem ? [{ role: 'system', content: system }] : []), ...messages.map(onTheWire)],
+      messages: [...(needsSystem ? [{ role: 'system', content: system }] : []), ...messages.map(onTheWire), ...steps],
       tools,
       temperature: temperature ?? (this.thinks ? THINKING_SAMPLING.temperature : 0),
       seed,
+      grammar: step?.grammar,
       [this.#refused.has('max_tokens') ? 'max_completion_tokens' : 'max_tokens']: limit,
       stream: true,
       stream_options: { include_usage: true },
@@ -88,7 +98,8 @@ export class ServerModel implements LanguageModel {
 
   async #ask(conversation: Conversation, options: ReplyOptions): Promise<Reply> {
     const { url } = this.server;
-    const text = new ReplyText(false, options.onText);
+    const { step } = options;
+    const text = new ReplyText(false, options.onText, { verbatim: step !== undefined });
     let [reasoning, pieces] = ['', 0];
     let [tokens, finish]: [number?, string?] = [];
     for await (const { choices, usage } of requestChunks(url, this.#body(conversation, options), options.signal)) {
@@ -101,14 +112,18 @@ export class ServerModel implements LanguageModel {
       if (thought || said?.content) pieces++;
       finish = choice?.finish_reason ?? finish;
       tokens = usage?.completion_tokens ?? tokens;
+      // A server that is given the stops leaves out the one that it met.
+      if (!hasStopped(text.answer, step)) continue;
+      finish = 'stop';
+      break;
     }
     if (!finish) throw new PassingFault(`The server at ${url} broke off its reply; look at its log.`);
     text.finish();
-    return {
-      text: text.answer,
-      reasoning: reasoning.trim() || text.reasoning,
-      cutOff: finish === 'length',
-      tokens: tokens ?? pieces,
-    };
+    const size = { cutOff: finish === 'length', tokens: tokens ?? pieces };
+    if (!step) return { text: text.answer, reasoning: reasoning.trim() || text.reasoning, ...size };
+    const end = Math.min(...step.stops.map((stop) => (text.answer + stop).indexOf(stop) + stop.length));
+    const written = text.answer.slice(0, end).trimStart();
+    const thought = reasoning.trim() && !written.startsWith(THINK_OPEN) ? reasoning.trim() : '';
+    return { text: (thought && `${THINK_OPEN}${thought}${THINK_CLOSE}\n`) + written, ...size };
   }
 }

@@ -12,6 +12,7 @@ export class LiveRead {
   #isAbandoned = false;
   /** The latest of each kind, with all the text so far. */
   readonly #state = new Map<string, JobEvent>();
+  readonly #trace: JobEvent[] = [];
   readonly #followers = new Set<JobContext['report']>();
 
   get coverage(): number {
@@ -56,7 +57,7 @@ export class LiveRead {
 
   async follow(ended: Promise<unknown>, { signal, report }: JobContext): Promise<void> {
     signal.throwIfAborted();
-    for (const event of this.#state.values()) report(event);
+    for (const event of [...this.#state.values(), ...this.#trace]) report(event);
     this.#followers.add(report);
     await Promise.race([ended, once(signal, 'abort')]);
     this.#followers.delete(report);
@@ -66,7 +67,8 @@ export class LiveRead {
     const key = event.kind === 'text' ? event.part : event.kind === 'notice' ? event.message : event.kind;
     const before = this.#state.get(key);
     const isMoreText = event.kind === 'text' && before?.kind === 'text';
-    this.#state.set(key, isMoreText ? { ...event, text: before.text + event.text } : event);
+    if (event.kind === 'trace') this.#trace.push(event);
+    else this.#state.set(key, isMoreText ? { ...event, text: before.text + event.text } : event);
     for (const report of this.#followers) report(event);
   }
 }

@@ -5,7 +5,7 @@ import type { JobContext } from '../jobs/events.ts';
 import { resolveSpeaker, type Speaker } from '../models/resolve.ts';
 import { settleReward } from '../rewards/settle.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { EvalRequest, evaluateResolved, type Evaluation } from './evaluate.ts';
+import { EvalRequest, evaluateResolved, withCorpus, type Evaluation } from './evaluate.ts';
 import { compareRows, type Difference } from './statistics.ts';
 
 export const CompareRequest = EvalRequest.omit({ model: true }).extend({
@@ -52,11 +52,12 @@ export const naming = ({ signal, report }: JobContext, name: string): JobContext
 /** Scores each model on the same rows, one after the other. */
 export async function compareModels(
   workspace: Workspace,
-  { models: names, ...request }: z.infer<typeof CompareRequest>,
+  { models: names, ...asked }: z.infer<typeof CompareRequest>,
   context: JobContext,
   labels: readonly string[] = names,
 ): Promise<Comparison> {
-  await stat(request.data);
+  await stat(asked.data);
+  const request = await withCorpus(workspace, asked, context);
   const reward = await settleReward(workspace, request, context);
   // All of them first, so that a mistyped name costs no waiting.
   const entrants: { name: string; model: Speaker }[] = [];

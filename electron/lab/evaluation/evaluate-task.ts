@@ -24,14 +24,14 @@ import { judgeBytes, type SettledReward } from '../rewards/settle.ts';
 import { rangeOf } from '../rewards/terms.ts';
 import { counted } from '../wording.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { EvalRequest, Evaluation, ScoredReply, ScoredRow } from './evaluate.ts';
+import type { Evaluation, ScoredReply, ScoredRow, Scoring } from './evaluate.ts';
 import { readQuestions, type Question } from './questions.ts';
 import type { Answerer } from './reading.ts';
-import { meanScore, summarise, summariseReading } from './summary.ts';
+import { meanCost, meanScore, summarise, summariseReading } from './summary.ts';
 
 interface EvalInput {
   readonly workspace: Workspace;
-  readonly request: Omit<EvalRequest, 'model'>;
+  readonly request: Scoring;
   readonly model: Speaker;
   readonly reward: SettledReward;
   readonly compute: Compute;
@@ -43,8 +43,8 @@ async function openAnswerer({ workspace, request, model, compute }: EvalInput, c
     answer: (question, options) => speaker.reply(question, options),
     [Symbol.asyncDispose]: close,
   });
-  if ('url' in model) return replying(new ServerModel(model, model.habits), () => Promise.resolve());
   if (request.mode) return (await import('./reading.ts')).openReading(workspace, model, request, compute, context);
+  if ('url' in model) return replying(new ServerModel(model, model.habits), () => Promise.resolve());
   const engine = await LlamaEngine.open(model, compute, context);
   return replying(engine.speaking(model.habits), () => engine[Symbol.asyncDispose]());
 }
@@ -94,9 +94,9 @@ async function scoreRow(
       signal,
       seed: (seed + line * count + sample) % 2 ** 31,
     };
-    const { text, tokens, cutOff } = await speaker.answer(question, options);
+    const { text, tokens, cutOff, cost } = await speaker.answer(question, options);
     const attempt = { line, task, question: questionOf(question), reference, text, tokens, cutOff };
-    samples.push({ output: text, ...(await scorer.score(attempt, signal)), cutOff });
+    samples.push({ output: text, ...(await scorer.score(attempt, signal)), cutOff, ...(cost && { cost }) });
   }
   return {
     line,
@@ -140,6 +140,7 @@ export async function evaluateModel(input: EvalInput, context: JobContext): Prom
     ...summarise(rows, rangeOf(reward.term), request.samples),
     ...common,
     reading: request.mode && summariseReading(rows),
+    cost: meanCost(rows),
     rows,
   };
 }

@@ -4,13 +4,15 @@ import { Habits, mergeHabits } from '../chat/habits.ts';
 import { Sampling } from '../chat/language-model.ts';
 import { ColumnOptions } from '../datasets/example.ts';
 import { chooseCompute, DeviceChoice } from '../devices/compute.ts';
-import { ModeChoice } from '../documents/asking/request.ts';
+import { AgentOptions, ModeChoice, researchOptionOf } from '../documents/asking/request.ts';
+import { locateCorpus, type CorpusRef } from '../documents/library/corpus.ts';
 import { UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { JobWorker } from '../jobs/job-worker.ts';
 import { resolveSpeaker, type Speaker } from '../models/resolve.ts';
 import { judgeBytes, settleReward, type SettledReward } from '../rewards/settle.ts';
 import { Reward, RewardOptions, type Score } from '../rewards/spec.ts';
+import { kebabCase } from '../settings.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Estimate } from './statistics.ts';
 
@@ -25,8 +27,11 @@ export const EvalRequest = z.strictObject({
   limit: z.number().int().min(1).optional(),
   /** Scores only the rows whose prompts fall, by their hash, into this half. */
   half: z.literal([1, 2]).optional(),
-  /** Answers each row from its context in this way of reading. */
+  /** Answers each row in this way of reading: from its context, or from these documents or this library. */
   mode: ModeChoice.optional(),
+  documents: z.array(z.string().min(1)).min(1).optional(),
+  library: z.string().min(1).optional(),
+  ...AgentOptions.shape,
   device: DeviceChoice.default('auto'),
   ...ColumnOptions.shape,
   ...Habits.shape,
@@ -34,7 +39,21 @@ export const EvalRequest = z.strictObject({
 });
 export type EvalRequest = z.infer<typeof EvalRequest>;
 
+export interface Scoring extends Omit<EvalRequest, 'model'> {
+  /** What all rows are asked of: documents, or a run's snapshot of some. */
+  readonly corpus?: CorpusRef | string;
+}
+
+/** What an answer took. Only research counts its tokens, those read and those written. */
+export interface Cost {
+  readonly tokens?: number;
+  readonly toolCalls?: number;
+  readonly seconds: number;
+}
+
 export interface ScoredReply extends Readonly<Score> {
+  /** With a mode. */
+  readonly cost?: Cost;
   readonly output: string;
   readonly cutOff: boolean;
 }
@@ -68,6 +87,8 @@ export interface Evaluation {
     readonly present: { readonly rows: number; readonly score: number | null };
     readonly absent: { readonly rows: number; readonly falseAnswers: number };
   };
+  /** With a mode, the mean over all answers. */
+  readonly cost?: Cost;
   readonly rows: ScoredRow[];
 }
 
@@ -75,11 +96,12 @@ export interface Evaluation {
 export async function evaluateResolved(
   workspace: Workspace,
   model: Speaker,
-  request: Omit<EvalRequest, 'model'>,
+  request: Scoring,
   context: JobContext,
   settled?: SettledReward,
 ): Promise<Evaluation> {
-  if (request.mode && 'url' in model) throw new UsageError('--mode needs weights; give a model on this machine.');
+  if (request.mode && request.mode !== 'research' && 'url' in model)
+    throw new UsageError(`--mode ${request.mode} needs weights; give a model on this machine.`);
   const reward = settled ?? (await settleReward(workspace, request, context));
   await using worker = new JobWorker();
   const loadsModel = 'file' in model || (await judgeBytes(reward)) > 0;
@@ -87,11 +109,26 @@ export async function evaluateResolved(
   return await worker.run('evaluate', { workspace, request, model, reward, compute }, context);
 }
 
-export async function evaluate(workspace: Workspace, request: EvalRequest, context: JobContext): Promise<Evaluation> {
+/** Documents, or an option of research, say that rows are answered in some mode. */
+export async function withCorpus(workspace: Workspace, request: Scoring, context: JobContext): Promise<Scoring> {
+  const { documents: files, library } = request;
+  const [option, hasCorpus] = [researchOptionOf(request), (files ?? library) !== undefined];
+  const mode = request.mode ?? (option ? 'research' : hasCorpus ? 'auto' : undefined);
+  if (option && mode !== 'research' && mode !== 'auto')
+    throw new UsageError(`--${kebabCase(option)} is for research; choose --mode research, or leave it out.`);
+  return {
+    ...request,
+    mode,
+    corpus: hasCorpus ? await locateCorpus(workspace, { files, library }, context) : undefined,
+  };
+}
+
+export async function evaluate(workspace: Workspace, asked: EvalRequest, context: JobContext): Promise<Evaluation> {
   // Before any download.
-  await stat(request.data);
+  await stat(asked.data);
+  const request = await withCorpus(workspace, asked, context);
   const reward = await settleReward(workspace, request, context);
-  const model = await resolveSpeaker(workspace, request.model, context);
+  const model = await resolveSpeaker(workspace, asked.model, context);
   return evaluateResolved(
     workspace,
     { ...model, habits: mergeHabits(model.habits, request) },

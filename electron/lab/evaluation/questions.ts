@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Sequence } from '../../../native/model/token-tree.ts';
+import { referenceIn } from '../agents/recorded.ts';
 import { ChatFormat } from '../chat/chat-format.ts';
 import type { Conversation } from '../chat/messages.ts';
 import { Vocabulary } from '../chat/vocabulary.ts';
@@ -12,7 +13,7 @@ import { LONGEST_QUESTION } from '../documents/asking/request.ts';
 import type { JobContext } from '../jobs/events.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import { contextOf, questionOf } from '../rewards/attempt.ts';
-import type { EvalRequest } from './evaluate.ts';
+import type { Scoring } from './evaluate.ts';
 
 export interface Question extends Conversation {
   readonly line: number;
@@ -27,9 +28,16 @@ export interface Question extends Conversation {
 const halfOf = (example: Example): number =>
   1 + (createHash('sha1').update(promptDigest(example)).digest().readUInt8() % 2);
 
+function whyUnasked(example: Example, { corpus }: Scoring): string | undefined {
+  if ('text' in example || questionOf(example).length > LONGEST_QUESTION)
+    return `it needs a "question" of at most ${LONGEST_QUESTION} characters. Give it one, or leave out --mode.`;
+  if (corpus || contextOf(example)) return undefined;
+  return 'it needs a "context". Add one, give --documents or --library, or leave out --mode.';
+}
+
 /** The rows to answer, and with a local model also their tokens, for the loss. */
 export async function readQuestions(
-  request: Omit<EvalRequest, 'model'>,
+  request: Scoring,
   model: ResolvedModel | undefined,
   compute: Compute,
   context: JobContext,
@@ -53,8 +61,8 @@ export async function readQuestions(
       });
       continue;
     }
-    if (request.mode && ('text' in example || !contextOf(example) || questionOf(example).length > LONGEST_QUESTION)) {
-      const message = `it needs a "context", and a "question" of at most ${LONGEST_QUESTION} characters. Add them, or leave out --mode.`;
+    const message = request.mode && whyUnasked(example, request);
+    if (message) {
       problems.add({ line: example.line, message });
       continue;
     }
@@ -64,10 +72,11 @@ export async function readQuestions(
     for (const item of items ?? []) sequences.push(...item.sequences);
     if ('messages' in example) {
       format ??= vocabulary && new ChatFormat(vocabulary, habits);
+      const reply = format?.reference(example) ?? example.messages.at(-1)?.content ?? '';
       questions.push({
         ...example,
         messages: example.messages.slice(0, -1),
-        reference: format?.reference(example) ?? example.messages.at(-1)?.content ?? '',
+        reference: request.mode ? referenceIn(reply) : reply,
         span: [first, sequences.length],
       });
     }

@@ -2,7 +2,7 @@
 import { saysNotFound } from '../documents/memory/protocol.ts';
 import type { Score } from '../rewards/spec.ts';
 import type { Range } from '../rewards/terms.ts';
-import type { Evaluation, ScoredRow } from './evaluate.ts';
+import type { Cost, Evaluation, ScoredRow } from './evaluate.ts';
 import { estimateReward, mean, meansByName, passAt } from './statistics.ts';
 
 const ROUNDING = 1e-9;
@@ -21,6 +21,16 @@ function passRates(rows: readonly ScoredRow[], samples: number, fullReward: numb
   const doublings = Array.from({ length: Math.ceil(Math.log2(samples)) }, (_, power) => 2 ** power);
   const rights = rows.map((row) => row.samples?.filter(({ reward }) => reward >= fullReward - ROUNDING).length ?? 0);
   return [...doublings, samples].map((k) => ({ k, score: mean(rights.map((right) => passAt(k, samples, right))) }));
+}
+
+export function meanCost(rows: readonly ScoredRow[]): Cost | undefined {
+  const costs = rows.flatMap((row) => row.samples ?? [row]).flatMap(({ cost }) => cost ?? []);
+  const meanOf = (key: keyof Cost): number | undefined => {
+    const values = costs.flatMap((cost) => cost[key] ?? []);
+    return values.length > 0 ? mean(values) : undefined;
+  };
+  const seconds = meanOf('seconds');
+  return seconds === undefined ? undefined : { tokens: meanOf('tokens'), toolCalls: meanOf('toolCalls'), seconds };
 }
 
 export function summariseReading(rows: readonly ScoredRow[]): Evaluation['reading'] {

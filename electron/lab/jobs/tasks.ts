@@ -16,6 +16,7 @@ export const TASKS = {
   reply: async () => (await import('../chat/reply-task.ts')).reply,
   drawPage: async () => (await import('../documents/extract/pdf/picture-task.ts')).drawCitedPage,
   ask: async () => (await import('../documents/asking/ask-task.ts')).askCorpus,
+  askServer: async () => (await import('../documents/asking/by-server.ts')).askServer,
   testLength: async () => (await import('../context-test/test-task.ts')).testLength,
   surveyMerge: async () => (await import('../merging/merge-task.ts')).surveyMerge,
   writeMerge: async () => (await import('../merging/merge-task.ts')).writeMerge,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Weights } from '../../../native/ggml/gguf-reader.ts';
 import { architectureOf, isTrainable, readConfig } from '../../../native/model/config.ts';
-import { Habits, readHabits } from '../chat/habits.ts';
+import { readHabits, StoredHabits } from '../chat/habits.ts';
 import { describeFailure } from '../errors.ts';
 import { POOLING } from './embedding.ts';
 import { countParameters, Dimensions, Layout } from './layout.ts';
@@ -17,7 +17,7 @@ export const Summary = z.object({
   writesText: z.boolean(),
   /** An embedding model, which serves search and nothing else. */
   embeds: z.boolean(),
-  habits: Habits,
+  habits: StoredHabits,
   whyNotTrainable: z.string().optional(),
   /** Only of a model that can be trained. */
   layout: Layout.optional(),

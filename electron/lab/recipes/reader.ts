@@ -39,7 +39,7 @@ export async function withPlantedRows(
     return { ...given, data };
   }
   if (data !== undefined) throw new UsageError('Give --data, or documents to make the rows from, not both.');
-  if (agent !== 'memory') throw new UsageError('Documents train a reader; add --agent memory.');
+  if (agent !== 'memory') throw new UsageError('Documents train an agent; add --agent memory or --agent research.');
   const texts = await readDocuments(workspace, { library, files, encoding }, context);
   const planting = { ...SHARES, tokens: Math.max(64, Math.round(SECTIONS * reader.section)), seed };
   const [training, heldOut] = [runFile(place, 'planted'), runFile(place, 'plantedHeldOut')];

@@ -1,5 +1,6 @@
 // The recipe of a duplicate: its original's, but for the changes.
 import { isDeepStrictEqual } from 'node:util';
+import { Researcher } from '../agents/settings.ts';
 import { ColumnOptions } from '../datasets/example.ts';
 import { HeldOutOptions } from '../datasets/held-out.ts';
 import { UsageError } from '../errors.ts';
@@ -12,7 +13,8 @@ import type { Run } from './run-store.ts';
 /** These decide the rows, their split, or the shape of the adapter. */
 const FIXED = [
   ...['model', 'data', 'agent', 'reader', 'goal', 'holdOut', 'validation', 'splitSeed', 'maxLength', 'rank', 'alpha'],
-  ...Object.keys({ ...ColumnOptions.shape, ...HeldOutOptions.shape }),
+  ...['documents', 'library'],
+  ...Object.keys({ ...Researcher.shape, ...ColumnOptions.shape, ...HeldOutOptions.shape }),
 ];
 
 /** What decides the phase that a step lies in, which for steps already taken must stay as it was. */

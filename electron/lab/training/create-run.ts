@@ -3,18 +3,21 @@ import path from 'node:path';
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { adapterAlpha, matchAdapter } from '../../../native/model/adapter-gguf.ts';
 import { readConfig } from '../../../native/model/config.ts';
+import { isStrategy, ResearchOptions, WEB_TOOLS } from '../agents/settings.ts';
 import { mergeHabits } from '../chat/habits.ts';
 import { UsageError } from '../errors.ts';
 import { collectingNotices, type JobContext } from '../jobs/events.ts';
 import { resolveModel, type ResolvedModel } from '../models/resolve.ts';
 import { withPlantedRows } from '../recipes/reader.ts';
 import { recipeYaml } from '../recipes/recipe-file.ts';
+import { withResearchCorpus } from '../recipes/researcher.ts';
 import { settleReward } from '../rewards/settle.ts';
 import { kebabCase } from '../settings.ts';
 import { createAtomically, statOf, writeAtomically } from '../workspace/files.ts';
 import { acquireLock, type Release } from '../workspace/lock.ts';
 import { toStoredPath, type Workspace } from '../workspace/workspace.ts';
 import { DEFAULT_READER } from './agents/memory.ts';
+import { settleResearcher } from './agents/researcher.ts';
 import { DEFAULT_RANK, givenOf, withDefaults } from './defaults.ts';
 import { expectRetunable } from './positions.ts';
 import type { NewRun, Recipe } from './recipe.ts';
@@ -50,6 +53,18 @@ async function settleRank(
   return { rank, alpha };
 }
 
+function expectResearchOptions(recipe: Partial<Recipe>): void {
+  const { agent, tools = [], discount } = recipe;
+  const isForResearch = (key: string): boolean => key === 'select' || (key !== 'agent' && key in ResearchOptions.shape);
+  const stray = Object.keys(givenOf(recipe)).find(isForResearch);
+  if (stray && !isStrategy(agent))
+    throw new UsageError(`--${kebabCase(stray)} is for a research agent; add --agent research, or leave it out.`);
+  if (discount !== undefined && agent !== 'iterative')
+    throw new UsageError('--discount is for --agent iterative; leave it out.');
+  if (isRl(recipe.method) && WEB_TOOLS.some((tool) => tools.includes(tool)))
+    throw new UsageError('Training by a reward never uses the web; leave web_search and crawl_page out of --tools.');
+}
+
 function expectAgentOptions({ agent, reader, method, thinking, system }: Partial<Recipe>): void {
   if (reader && agent !== 'memory')
     throw new UsageError('--reader is for a reader; add --agent memory, or leave it out.');
@@ -61,6 +76,7 @@ function expectAgentOptions({ agent, reader, method, thinking, system }: Partial
 
 function expectMethodOptions(recipe: Partial<Recipe>): void {
   expectAgentOptions(recipe);
+  expectResearchOptions(recipe);
   expectLengthOptions(recipe);
   const stray = Object.keys(givenOf(recipe)).find((key) => key in RlOptions.shape);
   if (stray && !isRl(recipe.method))
@@ -116,7 +132,10 @@ export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>
   const notices: string[] = [];
   const context = collectingNotices(outer, (message) => notices.push(message));
   return establishRun(place, async () => {
-    const given = await withPlantedRows(workspace, place, request, context);
+    const { agent } = request;
+    const given = await (isStrategy(agent)
+      ? withResearchCorpus(workspace, place, { ...request, agent }, context)
+      : withPlantedRows(workspace, place, request, context));
     const asked = await anchorPaths({ ...given, goal: goalOf(given) });
     const { survey, heldOutRows } = await copyRows(asked, place, context);
     if (isRl(asked.method)) await settleReward(workspace, asked, context);
@@ -124,16 +143,15 @@ export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>
     // Rows decide the thinking mode of a continued adapter too.
     const habits = mergeHabits({ system: model.habits.system }, asked);
     const imitates = !isRl(asked.method) || Boolean(asked.sftSteps);
-    for (const message of survey.warnings({
-      ...habits,
-      system: asked.system,
-      ...(!imitates && { thinking: undefined }),
-    }))
+    const surveyed = { ...habits, system: asked.system, ...(!imitates && { thinking: undefined }) };
+    // An agent's thoughts are part of its steps.
+    for (const message of isStrategy(agent) ? [] : survey.warnings(surveyed))
       context.report({ kind: 'notice', message });
     const modelName = model.checkpoint && !asked.model.includes('+') ? model.checkpoint : await anchored(asked.model);
-    const spoken = asked.agent
-      ? { thinking: 'off' as const, reader: asked.reader ?? model.habits.reader ?? DEFAULT_READER }
-      : survey.settle(habits);
+    const sizes = isStrategy(agent)
+      ? settleResearcher({ ...asked, agent }, model.habits)
+      : { reader: asked.reader ?? model.habits.reader ?? DEFAULT_READER };
+    const spoken = agent ? { thinking: 'off' as const, ...sizes } : survey.settle(habits);
     const settled = await settleRecipe(
       { ...asked, model: modelName, ...(await settleRank(model, asked)), ...spoken },
       place,

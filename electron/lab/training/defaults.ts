@@ -1,5 +1,6 @@
 // What a recipe means where it is silent.
 import { isDeepStrictEqual } from 'node:util';
+import { isStrategy, type StrategyName } from '../agents/settings.ts';
 import type { Recipe } from './recipe.ts';
 import { isRl } from './rl/settings.ts';
 
@@ -56,7 +57,23 @@ type Having<Keys extends keyof Recipe> = Recipe & Required<Pick<Recipe, Keys>>;
 export type FullRecipe = Having<keyof typeof SUPERVISED>;
 export type RlRecipe = Having<keyof typeof GRPO>;
 
-function rlDefaults({ method, maxNewTokens = GRPO.maxNewTokens }: Recipe): Pick<RlRecipe, keyof typeof GRPO> {
+type RlDefaults = Pick<RlRecipe, keyof typeof GRPO>;
+
+/** What each research strategy's paper trains with. */
+const OF_STRATEGY: Readonly<Record<StrategyName, Partial<RlDefaults> & Pick<Recipe, 'discount' | 'select'>>> = {
+  research: { reward: 'f1' },
+  iterative: { discount: 0.995, aggregation: 'sequence' },
+  resum: { aggregation: 'sequence' },
+  truncate: { aggregation: 'sequence' },
+  chain: { select: 'needs-tools' },
+};
+
+const rlDefaults = (recipe: Recipe): RlDefaults => ({
+  ...ofMethod(recipe),
+  ...(isStrategy(recipe.agent) && OF_STRATEGY[recipe.agent]),
+});
+
+function ofMethod({ method, maxNewTokens = GRPO.maxNewTokens }: Recipe): RlDefaults {
   // The paper's buffer is a fifth of its limit.
   if (method === 'dapo')
     return { ...GRPO, updates: 4, clipHigh: 0.28, resample: 3, overlong: Math.floor(maxNewTokens / 5) };

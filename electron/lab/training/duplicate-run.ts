@@ -56,7 +56,7 @@ export async function duplicateRun(
       }),
       ...(moved.length > 0 && (step > 0 || !band) && { bandChanges: moved }),
     };
-    for (const file of ['rows', 'heldOut', 'parentAdapter'] as const)
+    for (const file of ['rows', 'heldOut', 'corpus', 'parentAdapter'] as const)
       await copyIfThere(runFile(original, file), runFile(place, file));
     if (step > 0) await copyHistory(original, { ...place, record }, step);
     return record;

@@ -28,7 +28,7 @@ export async function encodeRows<Row extends Item>(
     method: recipe.method === 'cpt' ? 'cpt' : 'sft',
   });
   const problems = new ProblemList(recipe.data);
-  const agent = agentOf(recipe);
+  const agent = agentOf(recipe, run);
   const encode = agent ? lessonEncoder(agent, recipe, vocabulary) : (row: Example) => encoder.encode(row, problems);
   const items: Row[] = [];
   for await (const example of storedRows(runFile(run, 'rows'))) {

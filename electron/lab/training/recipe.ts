@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Budget, Researcher, StrategyName } from '../agents/settings.ts';
 import { Habits } from '../chat/habits.ts';
 import { ColumnOptions } from '../datasets/example.ts';
 import { HeldOutOptions } from '../datasets/held-out.ts';
@@ -34,8 +35,13 @@ export const Recipe = z.strictObject({
   /** Their share of the data, where no file holds them. */
   holdOut: z.number().min(0).max(0.5).optional(),
   method: z.enum(['sft', 'cpt', ...RL_METHODS]).optional(),
+  ...Researcher.partial().shape,
+  maxSteps: Budget.shape.maxSteps.optional(),
   /** The loop that the model learns to drive, in place of giving one reply. */
-  agent: z.enum(['memory']).optional(),
+  agent: z.enum(['memory', ...StrategyName.options]).optional(),
+  /** What a research agent searches: files and folders, or a library. Without `data`, facts are planted in them. */
+  documents: z.array(z.string().min(1)).min(1).optional(),
+  library: z.string().min(1).optional(),
   epochs: z.number().positive().max(10_000).optional(),
   /** Goes before `epochs`. */
   steps: whole.min(1).max(1e7).optional(),
@@ -70,12 +76,8 @@ export type Recipe = z.infer<typeof Recipe>;
 /** Runs that differ in nothing but their seed. */
 export const Seeds = whole.min(1).max(32).optional();
 
-/** In place of `data`: files and folders, or a library, in whose text facts are planted to make the rows. */
-export const PlantingOptions = z.object({
-  documents: z.array(z.string().min(1)).min(1).optional(),
-  library: z.string().min(1).optional(),
-  rows: whole.min(1).max(100_000).optional(),
-});
+/** In place of `data`: how many rows are made by planting facts in the documents. */
+export const PlantingOptions = z.object({ rows: whole.min(1).max(100_000).optional() });
 
 export const TrainRequest = Recipe.partial({ data: true })
   .extend({ ...PlantingOptions.shape, seeds: Seeds })

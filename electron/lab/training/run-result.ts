@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { readConfig } from '../../../native/model/config.ts';
 import { at } from '../../../native/numbers.ts';
+import { isStrategy } from '../agents/settings.ts';
 import { replyLimit } from '../chat/language-model.ts';
 import { UsageError } from '../errors.ts';
 import { naming, pairRows } from '../evaluation/compare.ts';
@@ -81,18 +82,21 @@ export async function makeResult(workspace: Workspace, run: Run, context: JobCon
   const data = runFile(run, 'heldOut');
   const references: string[] = [];
   for await (const answer of answersIn(data)) references.push(answer);
-  const maxNewTokens = trained ?? (thinking === 'on' ? undefined : replyLimit(references));
-  const request = EvalRequest.parse({
+  const researches = isStrategy(agent);
+  const maxNewTokens = trained ?? (thinking === 'on' || researches ? undefined : replyLimit(references));
+  const asked = EvalRequest.parse({
     model: run.id,
-    data: agent ? await withContextsApart(run) : data,
+    data: agent === 'memory' ? await withContextsApart(run) : data,
     device,
     maxNewTokens,
     thinkingBudget,
     reward,
     // Both models drive the loop, so the base is not judged on prompts that it would never get.
-    mode: agent,
+    mode: researches ? 'research' : agent,
+    maxSteps: run.record.recipe.maxSteps,
     ...(judgeModel && { judge: judgeModel }),
   });
+  const request = { ...asked, corpus: researches ? runFile(run, 'corpus') : undefined };
   const tuned = await resolveModel(workspace, run.id, context);
   // The base keeps its own RoPE base, but must be let read the same rows.
   const rope = tuned.rope && { ...tuned.rope, base: readConfig(await readGguf(tuned.file)).ropeBase };

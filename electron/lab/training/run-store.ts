@@ -23,6 +23,9 @@ const FILES = {
   /** The data itself, where the run made it from documents. */
   planted: 'planted.jsonl',
   plantedHeldOut: 'planted-held-out.jsonl',
+  plantedDocuments: 'documents',
+  /** The text that a research agent searches. */
+  corpus: 'corpus.jsonl',
   /** The held-out rows with their contexts apart, as `eval --mode` reads them. */
   heldOutReading: 'held-out-reading.jsonl',
   label: 'label.json',

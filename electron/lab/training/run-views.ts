@@ -1,7 +1,8 @@
 // What callers are told about runs. It all comes from files, so any process sees any run.
+import { habitsOf } from './agents/researcher.ts';
 import { setTimeout } from 'node:timers/promises';
 import { ranges } from '../../../native/numbers.ts';
-import { Habits } from '../chat/habits.ts';
+import type { Habits } from '../chat/habits.ts';
 import { describeFailure } from '../errors.ts';
 import type { RecipeText } from '../recipes/recipe-file.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -83,7 +84,7 @@ export async function listRuns(workspace: Workspace): Promise<RunSummary[]> {
         method: record.recipe.method,
         series: record.series,
         duplicateOf: record.duplicateOf,
-        habits: Habits.parse(record.recipe),
+        habits: habitsOf(record.recipe),
         error: record.error,
       };
     } catch (error) {

@@ -34,6 +34,7 @@ export class Sampler {
     private readonly file: string,
     private readonly compute: Compute,
     private readonly rows: readonly Conversation[],
+    private readonly agent = agentOf(run.record.recipe, run),
   ) {}
 
   /** Takes the rows of these lines, or nothing if the run wants no samples. */
@@ -50,13 +51,12 @@ export class Sampler {
   /** Gives the seconds that it took. */
   async sample(step: number, adapter: Adapter, context: JobContext): Promise<number> {
     const began = performance.now();
-    const { run, file, rows } = this;
+    const { run, file, rows, agent } = this;
     const fromEnd = ({ messages }: Conversation, place: number): string =>
       at(messages, messages.length - place).content;
-    const agent = agentOf(run.record.recipe);
     const questions = rows.map((row) => ({
       prompt: agent ? questionOf(row) : fromEnd(row, 2),
-      reference: fromEnd(row, 1),
+      reference: agent?.referenceIn?.(fromEnd(row, 1)) ?? fromEnd(row, 1),
     }));
     const adapterFile = partialName(runFile(run, 'samples'));
     const answers: string[] = [];

@@ -13,6 +13,7 @@ import { ropeMetadata } from '../../../native/model/retuned-rope.ts';
 import { newAdamWState } from '../../../native/train/adamw.ts';
 import type { TrainerState } from '../../../native/train/trainer.ts';
 import { habitsMetadata } from '../chat/habits.ts';
+import { habitsOf } from './agents/researcher.ts';
 import { describeFailure, FinalError } from '../errors.ts';
 import { createAtomically, writeAtomically } from '../workspace/files.ts';
 import { readRecord, writeRecord } from '../workspace/records.ts';
@@ -44,7 +45,10 @@ function checksumOf({ adapter, state }: Omit<Snapshot, 'progress'>): string {
 
 export async function saveSnapshot(run: Run, snapshot: Snapshot): Promise<void> {
   const { adapter, state, progress } = snapshot;
-  const metadata = { ...habitsMetadata(run.record.recipe), ...ropeMetadata(ropeAt(run.record, progress.step)) };
+  const metadata = {
+    ...habitsMetadata(habitsOf(run.record.recipe)),
+    ...ropeMetadata(ropeAt(run.record, progress.step)),
+  };
   await createAtomically(checkpointAt(run, progress.step).folder, async (folder) => {
     const files = checkpointFiles(folder);
     const moments = MOMENTS.map((name) =>

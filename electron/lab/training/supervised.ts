@@ -50,7 +50,7 @@ export async function supervised(run: Run, { base, reach, compute }: Ground, con
   const [{ recipe }, { signal }] = [run.record, context];
   await using vocabulary = await Vocabulary.open(base, compute, reach);
   const rows = await encodeRows(run, vocabulary, context, (item) => item);
-  const [training, validation] = [lessonsAmong(rows.training, recipe, context), rows.validation.filter(hasLesson)];
+  const [training, validation] = [lessonsAmong(rows.training, run, context), rows.validation.filter(hasLesson)];
   const stages = recipe.stages === undefined ? undefined : planStages(training, recipe);
   const batches = stages ? new StagedBatches(stages, recipe) : new Batches(training, recipe);
   const limit = Math.min(recipe.maxLength ?? Infinity, vocabulary.contextLength);

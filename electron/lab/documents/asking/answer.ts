@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Research, type TraceEntry } from '../../agents/trace.ts';
 import { Range } from '../document.ts';
 import { Mode } from './request.ts';
 
@@ -13,6 +14,8 @@ export const Citation = Range.extend({
   page: z.number().optional(),
   heading: z.string().optional(),
   quote: z.string(),
+  /** Of a web page, whose text is not kept. `file` is the same. */
+  url: z.string().optional(),
 });
 export type Citation = z.infer<typeof Citation>;
 
@@ -64,6 +67,7 @@ export const Answer = z.object({
   offer: z.object({ mode: Mode, seconds: z.number() }).optional(),
   strip: Strip,
   memory: Memory.optional(),
+  research: Research.optional(),
   /** The question as it was searched for, where a follow-up needed what came before it. */
   understood: z.string().optional(),
   /** Whether the reply met the limit on tokens. */
@@ -92,6 +96,7 @@ export interface ReadingPlan {
 export type ReadingEvent =
   /** Comes again if `auto` goes on from a search to a sweep. */
   | { readonly kind: 'mode'; readonly mode: Mode; readonly reason: string; readonly seconds: number }
+  | { readonly kind: 'trace'; readonly entry: TraceEntry }
   | {
       readonly kind: 'reading';
       readonly strip: Strip;

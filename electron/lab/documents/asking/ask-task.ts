@@ -4,11 +4,12 @@ import { claimMemory } from '../../jobs/memory-budget.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Corpus } from '../document.ts';
 import { loadCorpus, type CorpusRef } from '../library/corpus.ts';
-import { searchCorpus } from '../search/search.ts';
+import { searcherOf } from '../search/search.ts';
 import type { Answer } from './answer.ts';
 import type { Setting } from './ask.ts';
 import { bySearch, bySweep } from './by-evidence.ts';
 import { byMemory } from './by-memory.ts';
+import { byResearch } from './by-research.ts';
 import { byWhole } from './by-whole.ts';
 import { compose } from './compose.ts';
 import { Coverage } from './coverage.ts';
@@ -37,13 +38,22 @@ export async function answerWith(reader: LocalReader, question: Question, contex
     ...{ request, intent, corpus, reader, notebook },
     habits: model.habits,
     coverage: new Coverage(corpus),
-    search: (query, limit) => searchCorpus(workspace, corpus, query, { limit, compute: reader.compute }, context),
+    search: searcherOf(workspace, corpus, reader.compute, context),
   };
   const modes: Readonly<Record<Mode, () => Promise<Findings>>> = {
     whole: () => byWhole(inquiry, reader, { workspace, setting }),
     sweep: () => bySweep(inquiry),
     memory: () => byMemory(inquiry),
     search: () => bySearch(inquiry),
+    research: () =>
+      byResearch(inquiry, {
+        workspace,
+        model: reader.speaking({ thinking: 'off' }),
+        // An adapter that was trained to call tools would call them in a summary too.
+        assistant: reader.speaking({ thinking: 'off' }, { untrained: model.habits.researcher !== undefined }),
+        trained: model.habits.researcher,
+        contextLength: reader.engine.vocabulary.contextLength,
+      }),
   };
   const thorough = thoroughMode(model.habits, intent);
   async function read(mode: Mode, reason: string): Promise<Answer> {
@@ -55,7 +65,7 @@ export async function answerWith(reader: LocalReader, question: Question, contex
       if (!(error instanceof TooLong) || request.mode !== 'auto') throw error;
       return read(intent.kind === 'lookup' ? 'search' : 'sweep', 'The text turned out too long to hold at once.');
     }
-    const canReadOn = inquiry.coverage.hasMore && (mode === 'search' || request.soFar);
+    const canReadOn = inquiry.coverage.hasMore && (mode === 'search' || (request.soFar && mode !== 'research'));
     const goesOn = request.mode === 'auto' && mode === 'search' && request.otherwise === 'sweep';
     if (goesOn && canReadOn && findings.claims.length === 0) return read(thorough, 'A search found no evidence.');
     const next = mode === 'search' ? thorough : mode;

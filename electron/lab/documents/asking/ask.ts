@@ -1,10 +1,11 @@
 // The service's side of a question: the documents, the model and the plan.
 import { mergeHabits } from '../../chat/habits.ts';
 import { chooseCompute } from '../../devices/compute.ts';
+import { UsageError } from '../../errors.ts';
 import type { JobContext } from '../../jobs/events.ts';
 import { JobWorker } from '../../jobs/job-worker.ts';
 import { memoryUse } from '../../jobs/memory-budget.ts';
-import { resolveModel, type ResolvedModel } from '../../models/resolve.ts';
+import { resolveSpeaker, type ResolvedModel } from '../../models/resolve.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { locateCorpus, type CorpusRef } from '../library/corpus.ts';
 import type { Answer, ReadingPlan } from './answer.ts';
@@ -44,20 +45,30 @@ export async function settingOf(
 async function prepare(workspace: Workspace, request: AskRequest, context: JobContext) {
   // Before any download.
   const ref = await locateCorpus(workspace, request, context);
-  const resolved = await resolveModel(workspace, request.model, context);
+  const resolved = await resolveSpeaker(workspace, request.model, context);
+  if ('url' in resolved) {
+    if (request.perFile || !['auto', 'research'].includes(request.mode))
+      throw new UsageError('Only --mode research can use a server; choose that, or a model on this machine.');
+    return { ref, server: resolved };
+  }
   const model = { ...resolved, habits: mergeHabits(resolved.habits, request) };
   const profile = await profileOf(workspace, model.file, request.device);
   return { ref, setting: await settingOf(workspace, request, { model, profile }, ref.documents) };
 }
 
-export const planQuestion = async (workspace: Workspace, request: AskRequest, job: JobContext): Promise<ReadingPlan> =>
-  planReading((await prepare(workspace, request, job)).setting);
+export async function planQuestion(workspace: Workspace, request: AskRequest, job: JobContext): Promise<ReadingPlan> {
+  const { setting } = await prepare(workspace, request, job);
+  if (!setting) throw new UsageError("A server's speed is not known, so nothing can be planned; ask without a plan.");
+  return planReading(setting);
+}
 
 export async function ask(workspace: Workspace, request: AskRequest, context: JobContext): Promise<Answer> {
-  const { ref, setting } = await prepare(workspace, request, context);
-  const plan = planReading(setting);
-  secondsOf(plan, plan.mode);
+  const { ref, setting, server } = await prepare(workspace, request, context);
+  const plan = setting && planReading(setting);
+  if (plan) secondsOf(plan, plan.mode);
   await using worker = new JobWorker();
   const compute = await chooseCompute(workspace, worker, request.device, context);
-  return await worker.run('ask', { workspace, setting, ref, compute }, context);
+  return await (server
+    ? worker.run('askServer', { workspace, request, server, ref, compute }, context)
+    : worker.run('ask', { workspace, setting, ref, compute }, context));
 }

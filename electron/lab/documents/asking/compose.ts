@@ -2,19 +2,20 @@
 import path from 'node:path';
 import { at } from '../../../../native/numbers.ts';
 import { listed } from '../../wording.ts';
-import { headingAt, pageAt, textOf, type Corpus, type Span } from '../document.ts';
+import { headingAt, pageAt, type Corpus, type SourceDocument, type Span } from '../document.ts';
 import type { Answer, Citation, FileRow } from './answer.ts';
 import { percent } from './coverage.ts';
 import type { Claim, Findings, Inquiry } from './inquiry.ts';
 import { marksOf } from './marks.ts';
 import type { Mode } from './request.ts';
 
-function citationOf(corpus: Corpus, span: Span): Citation {
-  const document = at(corpus.documents, span.document);
+function citationOf({ documents }: Corpus, webPages: readonly SourceDocument[], span: Span): Citation {
+  const document = documents[span.document] ?? at(webPages, span.document - documents.length);
   const { file, name, version } = document;
   const { start, end } = span;
   const [page, heading] = [pageAt(document, start), headingAt(document, start)];
-  return { file, name, version, page, heading, start, end, quote: textOf(corpus, span) };
+  const url = span.document < documents.length ? undefined : file;
+  return { file, name, version, page, heading, start, end, quote: document.text.slice(start, end), url };
 }
 
 const WHY_UNREAD: Readonly<Record<Mode, string>> = {
@@ -22,15 +23,18 @@ const WHY_UNREAD: Readonly<Record<Mode, string>> = {
   sweep: 'was not reached',
   memory: 'left nothing in the memory, or was not reached',
   search: 'was searched, but not read by the model',
+  research: 'was searched, but not read by the model',
 };
 
-function nothingFound(mode: Mode, share: number, unread: Answer['unread'], unsupported?: string): string {
+function nothingFound(mode: Mode, share: number, unread: Answer['unread'], findings: Findings): string {
+  const { unsupported, reason } = findings;
   const names = new Set(unread.map(({ name, page }) => (page ? `${name} page ${page}` : name)));
   if (mode === 'search' && share === 0) return 'Not found: no passage matches the question, so the model read none.';
   return [
     share < 1
       ? `Not found in the ${percent(share)} that was read. Not read in full: ${listed([...names], 5)}.`
       : 'Not found. All of the text was read.',
+    reason,
     unsupported && `The model replied this, which no passage supports: ${unsupported}`,
   ]
     .filter(Boolean)
@@ -38,7 +42,7 @@ function nothingFound(mode: Mode, share: number, unread: Answer['unread'], unsup
 }
 
 export function compose(
-  { corpus, coverage, intent, request }: Inquiry,
+  { corpus, coverage, intent, request }: Pick<Inquiry, 'corpus' | 'coverage' | 'intent' | 'request'>,
   findings: Findings,
   reading: Pick<Answer, 'mode' | 'reason' | 'offer' | 'seconds'>,
 ): Answer {
@@ -76,8 +80,9 @@ export function compose(
     }),
   ];
   const spans = [...cited.values()].map(({ span }) => span);
-  const [strip, unread] = [coverage.strip(spans), coverage.unread(WHY_UNREAD[reading.mode])];
-  const answer = marked.join('') || nothingFound(reading.mode, strip.coverage, unread, findings.unsupported);
+  const local = spans.filter(({ document }) => document < corpus.documents.length);
+  const [strip, unread] = [coverage.strip(local), coverage.unread(WHY_UNREAD[reading.mode])];
+  const answer = marked.join('') || nothingFound(reading.mode, strip.coverage, unread, findings);
   return {
     answer: coverage.isCutShort ? `${answer}\n\nThe read was stopped before all the evidence was weighed.` : answer,
     reasoning: findings.reasoning,
@@ -85,12 +90,13 @@ export function compose(
     ...reading,
     route: findings.route,
     coverage: strip.coverage,
-    citations: spans.map((span) => citationOf(corpus, span)),
+    citations: spans.map((span) => citationOf(corpus, findings.webPages ?? [], span)),
     unread,
     items: findings.items?.map((item) => ({ text: item.text, citations: places(item) })),
     rows,
     strip,
     memory: findings.memory,
+    research: findings.research,
     understood: intent.earlier && `${intent.earlier} ${request.question}`,
     cutOff: findings.cutOff ?? false,
     peakMemoryBytes: 1024 * process.resourceUsage().maxRSS,

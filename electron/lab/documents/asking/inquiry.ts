@@ -1,9 +1,10 @@
 // One question on its way to an answer: what every way of reading is given, and what it gives back.
 import type { z } from 'zod';
+import type { Research } from '../../agents/trace.ts';
 import type { Habits } from '../../chat/habits.ts';
 import type { Reply } from '../../chat/language-model.ts';
 import type { JobContext } from '../../jobs/events.ts';
-import type { Corpus, Span } from '../document.ts';
+import type { Corpus, SourceDocument, Span } from '../document.ts';
 import type { Memory } from './answer.ts';
 import type { Coverage } from './coverage.ts';
 import type { Intent } from './intent.ts';
@@ -20,7 +21,7 @@ export interface Inquiry extends JobContext {
   readonly notebook: Notebook;
   readonly coverage: Coverage;
   /** The passages that match, the best first. */
-  search(query: string, limit: number): Promise<Span[]>;
+  readonly search: (query: string, limit: number) => Promise<Span[]>;
 }
 
 /** Words of an answer, and the passages that they rest on. */
@@ -39,6 +40,11 @@ export interface Findings extends Partial<Pick<Reply, 'reasoning' | 'cutOff'>> {
   readonly route?: string;
   /** What the model said although no passage supports it. */
   readonly unsupported?: string;
+  readonly research?: Research;
+  /** Why research ended early. */
+  readonly reason?: string;
+  /** Sources number these after the documents of the corpus. */
+  readonly webPages?: readonly SourceDocument[];
 }
 
 export const NOTHING: Findings = { claims: [] };

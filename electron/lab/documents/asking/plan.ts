@@ -1,5 +1,6 @@
 // Which mode `auto` takes, why, and how long each would take.
 import { sum } from '../../../../native/numbers.ts';
+import { researchSettings } from '../../agents/settings.ts';
 import { WORKING_BYTES } from '../../chat/engine-bytes.ts';
 import type { Habits } from '../../chat/habits.ts';
 import { readingWork } from '../../context/costs.ts';
@@ -9,11 +10,12 @@ import { describeRoute, type WindowPlan } from '../../context/route.ts';
 import { hostMemory } from '../../devices/host-memory.ts';
 import { UsageError } from '../../errors.ts';
 import type { ResolvedModel } from '../../models/resolve.ts';
+import { kebabCase } from '../../settings.ts';
 import { UNTRAINED_SIZES } from '../memory/agent.ts';
 import type { ReadingPlan } from './answer.ts';
 import { asksOfFiles, wantsEverything, type Intent } from './intent.ts';
 import type { Profile } from './profile.ts';
-import type { AskRequest, Mode } from './request.ts';
+import { researchOptionOf, type AskRequest, type Mode } from './request.ts';
 
 export const CHUNK_TOKENS = 480;
 /** Up to this many chunks, in all or in one file of a table, are read sentence by sentence at once. */
@@ -27,6 +29,8 @@ const START_SECONDS = 3;
 /** How far real tokens may outnumber the guess from the characters. */
 const TOKEN_MARGIN = 1.1;
 const ANSWER_TOKENS = { prompt: 300, reply: 40 };
+/** A usual run of research. */
+const RESEARCH = { steps: 3, written: 60, instructions: 150 };
 /** Read for each token of text, with the instruction and the question. */
 const OVERHEAD = { chunk: 1.2, sentence: 2.2 };
 
@@ -99,6 +103,14 @@ function sweepSeconds({ request, intent, tokens, profile: { rates } }: Situation
   return sum(scored) / rates.scoring + (perFile ? tokens.length * (50 / rates.reading + 6 / rates.writing) : 0);
 }
 
+function researchSeconds({ request, model, profile: { rates } }: Situation): number {
+  const { results, resultTokens, minSteps, maxSteps, maxSeconds } = researchSettings(request, model.habits.researcher);
+  const steps = Math.min(maxSteps, Math.max(minSteps, RESEARCH.steps));
+  const read = RESEARCH.instructions + steps * results * resultTokens;
+  const seconds = read / rates.reading + (steps * RESEARCH.written) / rates.writing;
+  return (request.runs ?? 1) * Math.min(seconds, maxSeconds ?? Infinity);
+}
+
 function estimates(situation: Situation): ReadingPlan['modes'] {
   const { request, intent, model, profile, kept } = situation;
   const { rates } = profile;
@@ -109,7 +121,7 @@ function estimates(situation: Situation): ReadingPlan['modes'] {
   const sweep = taking(sweepSeconds(situation));
   if (request.perFile) {
     const refused = { refusal: 'A row for each file takes a sweep; leave out the mode, or choose sweep.' };
-    return { whole: refused, sweep, memory: refused, search: refused };
+    return { whole: refused, sweep, memory: refused, search: refused, research: refused };
   }
   const whole = (): ReadingPlan['modes']['whole'] => {
     const window = likelyWindow(situation);
@@ -126,6 +138,7 @@ function estimates(situation: Situation): ReadingPlan['modes'] {
     sweep,
     memory: taking((tokens / section) * ((section + memory) / rates.reading + written / rates.writing)),
     search: taking((50 * sentences) / rates.scoring),
+    research: taking(researchSeconds(situation)),
   };
 }
 
@@ -134,11 +147,17 @@ export const thoroughMode = ({ reader }: Habits, intent: Intent): Mode =>
   reader && !wantsEverything(intent) ? 'memory' : 'sweep';
 
 function choose(situation: Situation, { whole }: ReadingPlan['modes']): Pick<ReadingPlan, 'mode' | 'reason'> {
-  const { request, intent, kept } = situation;
+  const { request, intent, model, kept } = situation;
+  const option = researchOptionOf(request);
+  if (option && request.mode === 'auto') return { mode: 'research', reason: 'You set it up.' };
+  if (option && request.mode !== 'research')
+    throw new UsageError(`--${kebabCase(option)} is for research; choose --mode research, or leave it out.`);
   if (request.mode !== 'auto') return { mode: request.mode, reason: 'You chose it.' };
   if (isPerFile(request, intent)) return { mode: 'sweep', reason: 'Each file needs an answer of its own.' };
   if (wantsEverything(intent) && intent.kind !== 'summary')
     return { mode: 'sweep', reason: 'The question needs every passage that bears on it.' };
+  if (model.habits.researcher && intent.kind === 'lookup')
+    return { mode: 'research', reason: 'The model was trained to research.' };
   const fits =
     'seconds' in whole && TOKEN_MARGIN * sum(situation.tokens) + 4 * ANSWER_ROOM <= traitsIn(situation).trainedLength;
   if ('seconds' in whole && kept === 1) return { mode: 'whole', reason: 'The model has read all the text before.' };

@@ -131,11 +131,11 @@ export class LocalReader implements Reader, AsyncDisposable {
     return surprises;
   }
 
-  speaking(habits: Habits): LanguageModel {
+  speaking(habits: Habits, { untrained = false } = {}): LanguageModel {
     return {
-      thinks: this.engine.speaking(habits).thinks,
+      ...this.engine.speaking(habits),
       reply: async (conversation, options) => {
-        await this.engine.setAdapterStrength(1);
+        await this.engine.setAdapterStrength(untrained && this.model.adapterFile ? 0 : 1);
         let firstToken: number | undefined;
         const reply = await this.engine.speaking(habits).reply(conversation, {
           ...options,

@@ -75,10 +75,12 @@ const DECLINES =
 
 export const declines = (reply: string): boolean => DECLINES.test(reply);
 
+export const BESIDE = '\n\nThe passages that bear on it:';
+
 /** "Yes", or a sum, uses none of a passage's words; so the evidence stands beside such a reply, and not behind it. */
 export const besideEvidence = (text: string, evidence: readonly Span[]): Claim[] => [
   { text, sources: [] },
-  { text: '\n\nThe passages that bear on it:', sources: evidence },
+  { text: BESIDE, sources: evidence },
 ];
 
 /**

@@ -124,6 +124,14 @@ export async function loadCorpus(workspace: Workspace, ref: CorpusRef): Promise<
   return { documents, unreadFiles: ref.unreadFiles };
 }
 
+/** For work that has no answer in which to name what it could not read. */
+export async function readCorpus(workspace: Workspace, request: CorpusRequest, context: JobContext): Promise<Corpus> {
+  const corpus = await loadCorpus(workspace, await locateCorpus(workspace, request, context));
+  for (const { file, reason } of corpus.unreadFiles)
+    context.report({ kind: 'notice', message: `${file} is left out. ${reason}` });
+  return corpus;
+}
+
 export const TextRequest = z.strictObject({
   file: z.string().min(1),
   version: Version.optional(),

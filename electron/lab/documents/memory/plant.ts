@@ -6,7 +6,7 @@ import { UsageError } from '../../errors.ts';
 import type { JobContext } from '../../jobs/events.ts';
 import { statOf, writeAtomically } from '../../workspace/files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { loadCorpus, locateCorpus } from '../library/corpus.ts';
+import { readCorpus, type CorpusRequest } from '../library/corpus.ts';
 import { plantedRows, Planting, type PlantedRow } from './planted-rows.ts';
 
 /** In all rows together: a file of about 400 MB. */
@@ -28,17 +28,8 @@ export interface Planted {
   readonly tasks: Readonly<Record<PlantedRow['task'], number>>;
 }
 
-export async function readDocuments(
-  workspace: Workspace,
-  { files, library, encoding }: Pick<PlantRequest, 'files' | 'library' | 'encoding'>,
-  context: JobContext,
-): Promise<string[]> {
-  const source = { files, library, encoding };
-  const { documents, unreadFiles } = await loadCorpus(workspace, await locateCorpus(workspace, source, context));
-  for (const { file, reason } of unreadFiles)
-    context.report({ kind: 'notice', message: `${file} is left out. ${reason}` });
-  return documents.map(({ text }) => text);
-}
+export const readDocuments = async (workspace: Workspace, source: CorpusRequest, job: JobContext): Promise<string[]> =>
+  (await readCorpus(workspace, source, job)).documents.map(({ text }) => text);
 
 export async function writeRows(file: string, rows: Iterable<PlantedRow>, { signal, report }: JobContext) {
   report({ kind: 'progress', label: 'Planting facts' });

@@ -1,6 +1,7 @@
 // What the memory agent says to a model, and how it reads the replies. Trained readers depend on every word here.
 import type { ReaderSizes } from '../../chat/habits.ts';
 import type { Conversation } from '../../chat/messages.ts';
+import { disarming } from '../../chat/tags.ts';
 import { sentencesOf } from '../passages.ts';
 
 export interface Notes {
@@ -21,10 +22,9 @@ export const saysNotFound = (answer: string): boolean => /^[^\p{L}\p{N}]*(?:not 
 
 const WORDS_PER_TOKEN = 0.6;
 
-const TAG_OPENING = /<(?=\||\s*(?:\/\s*)?(?:problem|memory|plan|section|think)\b)/gi;
+const asText = disarming(['problem', 'memory', 'plan', 'section', 'think']);
 
-/** Text can close no tag of ours, nor spell a control token for a server, which tokenises as it likes. */
-const tagged = (tag: string, text: string): string => `<${tag}>${text.replace(TAG_OPENING, '‹')}</${tag}>`;
+const tagged = (tag: string, text: string): string => `<${tag}>${asText(text)}</${tag}>`;
 
 export const writeNotes = ({ memory, plan }: Notes): string => `${tagged('memory', memory)}\n${tagged('plan', plan)}`;
 

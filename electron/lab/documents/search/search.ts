@@ -58,36 +58,57 @@ async function withMeaning(
   return hits;
 }
 
-/** The passages that match at all, the best first. Scores compare only within one search. */
-export async function searchCorpus(
-  workspace: Workspace,
-  corpus: Corpus,
-  query: string,
-  { limit, compute }: { limit: number; compute: Compute },
-  context: JobContext,
-): Promise<(Span & { score: number })[]> {
-  const [indexes, termsOf] = [await wordIndexes(workspace, corpus, context), termReader()];
-  const names = corpus.documents.map(({ name }) => new Set(termsOf(name.replace(/\.\w+$/, ''))));
-  let hits = bm25(indexes, names, queryTerms(query));
-  const model = await embeddingModelOf(workspace);
-  try {
-    if (model)
-      hits = await withMeaning(
-        hits,
-        await Embeddings.open(workspace, corpus, indexes, model),
-        model,
-        query,
-        compute,
-        context,
-      );
-  } catch (error) {
-    context.signal.throwIfAborted();
-    context.report({ kind: 'notice', message: `The search went by words alone. ${describeFailure(error)}` });
-  }
-  return hits.slice(0, limit).map(({ document, passage, score }) => {
-    const { starts, ends } = at(indexes, document);
-    return { document, start: at(starts, passage), end: at(ends, passage), score };
-  });
+type Found = Span & { score: number };
+
+function wordsOf({ documents }: Corpus, indexes: readonly WordIndex[]) {
+  const termsOf = termReader();
+  const names = documents.map(({ name }) => new Set(termsOf(name.replace(/\.\w+$/, ''))));
+  return {
+    indexes,
+    rank: (query: string): Hit[] => bm25(indexes, names, queryTerms(query)),
+    spans: (hits: readonly Hit[], limit: number): Found[] =>
+      hits.slice(0, limit).map(({ document, passage, score }) => {
+        const { starts, ends } = at(indexes, document);
+        return { document, start: at(starts, passage), end: at(ends, passage), score };
+      }),
+  };
+}
+
+/** Gives the passages that match at all, the best first. Scores compare only within one search. */
+export type Searcher = (query: string, limit: number) => Promise<Found[]>;
+
+/** It needs no workspace and loads no model, so it can run beside training. */
+export function searcherByWords(corpus: Corpus): Searcher {
+  const termsOf = termReader();
+  const { rank, spans } = wordsOf(
+    corpus,
+    corpus.documents.map((document) => buildIndex(document, termsOf)),
+  );
+  return (query, limit) => Promise.resolve(spans(rank(query), limit));
+}
+
+/** By words, and by meaning too where there is a model for that. The indexes are read at its first search. */
+export function searcherOf(workspace: Workspace, corpus: Corpus, compute: Compute, outer: JobContext): Searcher {
+  let words: ReturnType<typeof wordsOf> | undefined;
+  let searches = 0;
+  const context: JobContext = {
+    signal: outer.signal,
+    report: (event) => (event.kind === 'notice' && searches > 1 ? undefined : outer.report(event)),
+  };
+  return async (query, limit) => {
+    searches++;
+    const { indexes, rank, spans } = (words ??= wordsOf(corpus, await wordIndexes(workspace, corpus, context)));
+    let hits = rank(query);
+    const model = await embeddingModelOf(workspace);
+    try {
+      const embeddings = model && (await Embeddings.open(workspace, corpus, indexes, model));
+      if (model && embeddings) hits = await withMeaning(hits, embeddings, model, query, compute, context);
+    } catch (error) {
+      context.signal.throwIfAborted();
+      context.report({ kind: 'notice', message: `The search went by words alone. ${describeFailure(error)}` });
+    }
+    return spans(hits, limit);
+  };
 }
 
 /** Builds all that a search can use, however long that takes. */

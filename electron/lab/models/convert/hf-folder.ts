@@ -7,7 +7,7 @@ import { bytesOf } from '../../../../native/ggml/quantise.ts';
 import { tensorInMemory, type FileTensor } from '../../../../native/ggml/tensor-source.ts';
 import { configMetadata, expectedTensors } from '../../../../native/model/config.ts';
 import { RetunedRope, TRAINED_LENGTH_KEY } from '../../../../native/model/retuned-rope.ts';
-import { Habits } from '../../chat/habits.ts';
+import { StoredHabits, type Habits } from '../../chat/habits.ts';
 import { unlessMissing } from '../../errors.ts';
 import { readRecord } from '../../workspace/records.ts';
 import { readFolderTensors } from '../safetensors.ts';
@@ -19,7 +19,7 @@ import { HABITS_FILE, hfName } from './hf-names.ts';
 export const FREQUENCY_TENSOR = 'rope_freqs.weight';
 
 export const readFolderHabits = (folder: string): Promise<Habits> =>
-  unlessMissing(readRecord(path.join(folder, HABITS_FILE), Habits), {});
+  unlessMissing(readRecord(path.join(folder, HABITS_FILE), StoredHabits), {});
 
 export const readFolderRope = async (folder: string): Promise<RetunedRope | undefined> =>
   (

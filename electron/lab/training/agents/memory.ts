@@ -26,6 +26,7 @@ export const memoryAgent = ({ reader: sizes = DEFAULT_READER }: Recipe): Agent =
   teach: (row, answer, random) => teach({ ...readingOf(row, sizes), answer }, random),
   firstWeight: VERDICT_WEIGHT,
   untaught: 'no sentence of the context holds the answer',
+  shrinksWith: '--reader',
   extent(row) {
     const { question, text } = readingOf(row, sizes);
     const sections = sectionsOf(text, sizes);

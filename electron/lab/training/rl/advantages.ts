@@ -35,6 +35,20 @@ export function advantagesOf(groups: readonly RewardGroup[], scale: RlRecipe['ad
   });
 }
 
+/**
+ * IterResearch's: a round earns its run's reward, discounted by how long before the end it came, and all rounds of all
+ * runs are one group. Where the runs earned the same, the discount alone would push their early rounds down.
+ */
+export function roundAdvantages(runs: readonly { reward: number; rounds: number }[], discount: number): number[][] {
+  const rewards = runs.map(({ reward, rounds }) =>
+    Array.from({ length: rounds }, (_, round) => discount ** (rounds - 1 - round) * reward),
+  );
+  const centre = mean(rewards.flat());
+  const spread = Math.sqrt(mean(rewards.flat().map((reward) => (reward - centre) ** 2)));
+  const isLevel = isFlat(runs.map(({ reward }) => reward));
+  return rewards.map((own) => own.map((reward) => (isLevel ? 0 : (reward - centre) / (spread + EPSILON))));
+}
+
 /** DAPO's overlong shaping: from 0 to -1 over the last `overlong` tokens before the limit. */
 export function overlongPenalty(
   length: number,

@@ -20,6 +20,7 @@ import { PromptDraw, STREAMS } from './prompt-draw.ts';
 import type { Question } from './questions.ts';
 import { saveRollouts } from './rollout-store.ts';
 import type { Group, Rollouts } from './rollouts.ts';
+import { select, SELECTIONS } from './selection.ts';
 import { showGroups } from './show-groups.ts';
 import { FIRST_STATE, type DrawState, type RlState } from './state.ts';
 import { updatePolicy } from './update.ts';
@@ -125,6 +126,21 @@ export class RlCourse implements Course {
   }
 
   async #beginPhase(phase: Phase, step: number): Promise<DrawState> {
+    const { rollouts, context } = this;
+    const { recipe, training } = this.syllabus;
+    const { select: selection = 'off' } = recipe;
+    if (selection === 'off') return { ...(await this.#binned(phase, step)), select: recipe.select };
+    const questions = phase.rows.map((row) => at(training, row));
+    const seeds = [STREAMS.selection, phase.firstStep];
+    const stays = await select(questions, selection, { rollouts, recipe, seeds }, context);
+    const rows = phase.rows.filter((_, index) => stays[index]);
+    const found = `${rows.length} of ${counted(questions.length, 'question')} ${SELECTIONS[selection].those}`;
+    if (rows.length === 0) throw new Error(`${found}, so there is nothing to train on; train with --select off.`);
+    context.report({ kind: 'notice', message: `${found}, and are trained on from step ${step}.` });
+    return { chosen: rows, ...(await this.#binned({ ...phase, rows }, step)), select: selection };
+  }
+
+  async #binned(phase: Phase, step: number): Promise<DrawState> {
     if (this.syllabus.recipe.difficultyBins < 2) return this.#draw.begin(phase);
     const scores: number[] = [];
     for (const { start, length } of ranges(phase.rows.length, SURVEY_PROMPTS)) {
@@ -150,7 +166,9 @@ export class RlCourse implements Course {
   async #sampleBatch(step: number, phase: Phase, before: RlState) {
     const { recipe, training, phases } = this.syllabus;
     let draw =
-      before.draw?.phase === phase.limit && before.draw.bins === recipe.difficultyBins
+      before.draw?.phase === phase.limit &&
+      before.draw.bins === recipe.difficultyBins &&
+      before.draw.select === recipe.select
         ? before.draw
         : await this.#beginPhase(phase, step);
     const shortest = phases[phases.indexOf(phase) - 1]?.limit ?? 0;

@@ -1,7 +1,9 @@
 // The settings of reinforcement learning that its rows decide, where the recipe does not.
+import { isStrategy } from '../../agents/settings.ts';
 import { replyLimit } from '../../chat/language-model.ts';
 import type { Example } from '../../datasets/example.ts';
 import type { Reward } from '../../rewards/spec.ts';
+import { STEP_TOKENS } from '../agents/researcher.ts';
 import type { Recipe } from '../recipe.ts';
 
 /** Room to work an answer out, and to think first. */
@@ -25,7 +27,7 @@ export async function settingsFromRows(recipe: Recipe, rows: AsyncIterable<Examp
   }
   const reasoning = recipe.thinking === 'on' ? (recipe.thinkingBudget ?? NEW_TOKENS.thinking) : 0;
   return {
-    maxNewTokens: reasoning + Math.min(answer, NEW_TOKENS.most),
+    maxNewTokens: isStrategy(recipe.agent) ? STEP_TOKENS[recipe.agent] : reasoning + Math.min(answer, NEW_TOKENS.most),
     advantage: tasks.size > 1 ? 'task' : 'group',
   } satisfies Partial<Recipe>;
 }

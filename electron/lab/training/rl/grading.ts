@@ -2,7 +2,7 @@
 import { at } from '../../../../native/numbers.ts';
 import { mean } from '../../evaluation/statistics.ts';
 import type { RlRecipe } from '../defaults.ts';
-import { advantagesOf, isFlat, overlongPenalty } from './advantages.ts';
+import { advantagesOf, isFlat, overlongPenalty, roundAdvantages } from './advantages.ts';
 import type { Gate } from './entropy-gate.ts';
 import type { ShownReply } from './rollout-record.ts';
 import type { Group, Rollout } from './rollouts.ts';
@@ -10,13 +10,15 @@ import type { Group, Rollout } from './rollouts.ts';
 export interface GradedRollout extends Rollout, Pick<ShownReply, 'penalty' | 'advantage' | 'fate'> {
   /** Whether the update is averaged over it, as it may be even without a gradient. */
   readonly counts: boolean;
+  /** Where each call has an advantage of its own. `advantage` is then their mean. */
+  readonly ofRounds?: readonly number[];
 }
 
 export type GradedGroup = Group<GradedRollout>;
 
 type Grading = Pick<
   RlRecipe,
-  'batch' | 'resample' | 'advantage' | 'maxNewTokens' | 'overlong' | 'cutOff' | 'spareRepliesAbove'
+  'batch' | 'resample' | 'advantage' | 'maxNewTokens' | 'overlong' | 'cutOff' | 'spareRepliesAbove' | 'discount'
 >;
 
 export const entropiesOf = ({ trajectory }: Rollout): number[] => trajectory.flatMap(({ entropies }) => entropies);
@@ -50,12 +52,21 @@ export function gradeGroups(groups: readonly Group[], gate: Gate, settings: Grad
     })),
     settings.advantage,
   );
-  const advantages = new Map(kept.map((group, index) => [group, at(all, index)]));
+  const byRound = ({ question, replies }: Group): number[][] =>
+    roundAdvantages(
+      replies.map((reply) => ({ reward: reply.reward + penaltyOf(reply, question), rounds: reply.trajectory.length })),
+      settings.discount ?? 1,
+    );
+  const rounds = new Map(
+    kept.flatMap((group) => (group.question.credit === 'rounds' ? [[group, byRound(group)]] : [])),
+  );
+  const advantages = new Map(kept.map((group, index) => [group, rounds.get(group)?.map(mean) ?? at(all, index)]));
   return groups.map((group) => ({
     ...group,
     replies: group.replies.map((reply, index): GradedRollout => {
       const advantage = advantages.get(group)?.[index];
-      const graded = { ...reply, penalty: penaltyOf(reply, group.question), advantage: advantage ?? 0 };
+      const ofRounds = rounds.get(group)?.[index];
+      const graded = { ...reply, ofRounds, penalty: penaltyOf(reply, group.question), advantage: advantage ?? 0 };
       if (advantage === undefined) return { ...graded, fate: isFlatGroup(group) ? 'flat' : 'surplus', counts: false };
       return { ...graded, ...fateOf(reply, advantage, gate, settings) };
     }),

@@ -2,7 +2,12 @@
 import type { Call, Request, Trajectory } from '../../../../native/generate/call.ts';
 import { at } from '../../../../native/numbers.ts';
 
-export type Wanted = Pick<Request, 'prompt' | 'maxNewTokens'>;
+export interface Wanted extends Pick<Request, 'prompt' | 'maxNewTokens'> {
+  /** The call ends once it holds one of these. */
+  readonly stops?: readonly string[];
+  /** Written with the adapter off, and no part of the trajectory. */
+  readonly isAside?: boolean;
+}
 
 /** Has the policy write one call. */
 export type Write = (wanted: Wanted) => Promise<Call>;
@@ -54,11 +59,11 @@ export async function inLockstep<Result>(
     waiting = [];
     const asked = round.map(({ player, wanted }) => ({ ...wanted, player }));
     const calls = failure ? [] : await writeAll(asked).catch((error: unknown) => void (failure = { error }));
-    for (const [index, { player, resolve, reject }] of round.entries()) {
+    for (const [index, { player, wanted, resolve, reject }] of round.entries()) {
       if (!done.has(player)) busy.add(player);
       const call = calls?.[index];
       if (call) {
-        at(trajectories, player).push(call);
+        if (!wanted.isAside) at(trajectories, player).push(call);
         resolve(call);
       } else reject(failure?.error);
     }

@@ -8,7 +8,17 @@ import type { DrawState, RlState } from './state.ts';
 import { takeRows, taskCounts, type Task } from './task-balance.ts';
 
 /** Keeps the run's random streams apart. The first two are a supervised run's. */
-export const STREAMS = { queue: 3, carry: 4, mix: 5, bins: 6, reply: 7, validation: 8, probe: 9, survey: 10 };
+export const STREAMS = {
+  queue: 3,
+  carry: 4,
+  mix: 5,
+  bins: 6,
+  reply: 7,
+  validation: 8,
+  probe: 9,
+  survey: 10,
+  selection: 11,
+};
 
 export interface Drawn {
   readonly row: number;

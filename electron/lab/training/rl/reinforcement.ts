@@ -55,7 +55,7 @@ async function syllabusOf(run: Run, vocabulary: Vocabulary, context: JobContext)
     validation,
     phases,
     totalSteps,
-    warmUp: new Batches(recipe.sftSteps > 0 ? lessonsAmong(first, recipe, context) : first, {
+    warmUp: new Batches(recipe.sftSteps > 0 ? lessonsAmong(first, run, context) : first, {
       ...recipe,
       steps: recipe.sftSteps,
     }),

@@ -1,19 +1,21 @@
 // Has the policy answer questions, and scores what it wrote. Training sees only the tokens that were sampled.
 import type { Decoding, Request, Trajectory } from '../../../../native/generate/call.ts';
-import { generate, type Policy } from '../../../../native/generate/generate.ts';
+import { Decoder, generate, type Policy } from '../../../../native/generate/generate.ts';
 import { at, sum } from '../../../../native/numbers.ts';
 import { seededRandom, type Random } from '../../../../native/random.ts';
-import type { Reply } from '../../chat/language-model.ts';
 import { THINK_CLOSE } from '../../chat/messages.ts';
 import type { Vocabulary } from '../../chat/vocabulary.ts';
 import { describeProblem } from '../../datasets/example.ts';
 import { progressReporter, type JobContext } from '../../jobs/events.ts';
 import type { Scorer } from '../../rewards/scorer.ts';
 import type { Score } from '../../rewards/spec.ts';
+import type { Answered } from '../agents/agents.ts';
 import type { RlRecipe } from '../defaults.ts';
+import type { Episode } from './environment.ts';
 import { inLockstep, type Wanted } from './lockstep.ts';
 import type { Question } from './questions.ts';
 import { readReply } from './reply-reading.ts';
+import { segmentsOf } from './segments.ts';
 
 export interface Rollout extends Score {
   readonly trajectory: Trajectory;
@@ -37,6 +39,13 @@ export interface Sampling extends Decoding {
   readonly label: string;
 }
 
+interface Played {
+  readonly result: Answered;
+  readonly trajectory: Trajectory;
+}
+
+/** No stop has more characters, and so none has more tokens. */
+const STOP_TOKENS = 16;
 /** Work that is over sooner than this is not worth a progress bar. */
 const QUIET_MILLISECONDS = 10_000;
 const MOST_FAILURES_NAMED = 5;
@@ -45,6 +54,12 @@ const MOST_FAILURES_NAMED = 5;
 export function withFailuresLast<One extends Score>(replies: readonly One[]): One[] {
   const lowest = Math.min(...replies.map(({ reward }) => reward));
   return replies.map((reply) => (reply.failure === undefined ? reply : { ...reply, reward: lowest }));
+}
+
+export function withForm(score: Score, form: Answered['form']): Score {
+  if (!form) return score;
+  const reward = form.isKept ? score.reward || form.floor : Math.min(0, score.reward);
+  return { ...score, reward, components: { ...score.components, 'in form': Number(form.isKept) } };
 }
 
 export class Rollouts {
@@ -58,29 +73,44 @@ export class Rollouts {
     private readonly context: JobContext,
   ) {}
 
-  async sample(questions: readonly Question[], { count, seeds, label, ...decoding }: Sampling): Promise<Group[]> {
-    const { context } = this;
-    const players = questions.flatMap((question, index) =>
+  /** `count` trajectories of each episode, one after the other. */
+  async play(episodes: readonly Episode[], { count, seeds, label, ...decoding }: Sampling): Promise<Played[]> {
+    const { context, policy } = this;
+    const players = episodes.flatMap((episode, index) =>
       Array.from({ length: count }, (_, reply) => ({
-        question,
+        episode,
         random: seededRandom(this.recipe.seed, ...seeds, index, reply),
       })),
     );
-    const expected = count * sum(questions.map(({ calls }) => calls));
+    const expected = count * sum(episodes.map(({ calls }) => calls));
     const [began, progress] = [performance.now(), progressReporter(context, label, expected)];
     let written = 0;
     const onProgress = (done: number): void => {
       if (performance.now() - began > QUIET_MILLISECONDS) progress(Math.min(expected, written + done));
     };
+    const options = { ...decoding, signal: context.signal };
+    const goesOn = episodes.some(({ hasTools }) => hasTools);
+    using decoder = new Decoder(policy, { ...options, onProgress }, goesOn);
     const played = await inLockstep(
-      players.map(({ question }) => question.play),
+      players.map(({ episode }) => episode.play),
       async (round) => {
-        const requests = round.map((wanted) => this.#request(wanted, at(players, wanted.player).random));
-        const calls = await generate(this.policy, requests, { ...decoding, signal: context.signal, onProgress });
-        written += calls.length;
-        return calls;
+        const requestsOf = (aside: boolean): Request[] =>
+          round
+            .filter(({ isAside = false }) => isAside === aside)
+            .map((wanted) => this.#request(wanted, at(players, wanted.player).random));
+        const [own, asides] = [await decoder.answer(requestsOf(false)), requestsOf(true)];
+        // There is memory for one cache.
+        if (asides.length > 0) decoder[Symbol.dispose]();
+        const others = await generate({ ...policy, adapter: undefined }, asides, options);
+        written += own.length;
+        return round.flatMap(({ isAside }) => (isAside ? others : own).splice(0, 1));
       },
     );
+    return played.map(({ result, trajectory }) => ({ result, trajectory: segmentsOf(trajectory) }));
+  }
+
+  async sample(questions: readonly Question[], sampling: Sampling): Promise<Group[]> {
+    const [played, { count }] = [await this.play(questions, sampling), sampling];
     const groups: Group[] = [];
     for (const [index, question] of questions.entries()) {
       const replies: Rollout[] = [];
@@ -91,7 +121,7 @@ export class Rollouts {
     return groups;
   }
 
-  #request({ prompt, maxNewTokens }: Wanted, random: Random): Request {
+  #request({ prompt, maxNewTokens, stops }: Wanted, random: Random): Request {
     const { vocabulary, recipe } = this;
     const budget = Math.max(1, recipe.thinkingBudget ?? Infinity);
     return {
@@ -100,6 +130,8 @@ export class Rollouts {
       random,
       steer(reply) {
         if (vocabulary.endsReply(at(reply, reply.length - 1))) return 'end';
+        const ending = stops && vocabulary.decode(reply.slice(-STOP_TOKENS));
+        if (ending !== undefined) return stops?.some((stop) => ending.includes(stop)) ? 'end' : [];
         const isOverBudget = reply.length === budget && readReply(vocabulary, prompt, reply).isReasoning;
         return isOverBudget ? vocabulary.encode(`\n${THINK_CLOSE}\n\n`) : [];
       },
@@ -108,7 +140,7 @@ export class Rollouts {
 
   async #score(
     { line, task, question, reference }: Question,
-    { result: { text, tokens, cutOff }, trajectory }: { result: Reply; trajectory: Trajectory },
+    { result: { text, tokens, cutOff, form }, trajectory }: Played,
   ): Promise<Rollout> {
     const attempt = { line, task, question, reference, text, tokens, cutOff };
     const score = await this.scorer.score(attempt, this.context.signal);
@@ -117,6 +149,6 @@ export class Rollouts {
       const message = `the reward failed, so that reply ranks last in its group. ${score.failure}`;
       this.context.report({ kind: 'notice', message: describeProblem(this.recipe.data, { line, message }) });
     }
-    return { ...score, trajectory, text, length: tokens, cutOff };
+    return { ...withForm(score, form), trajectory, text, length: tokens, cutOff };
   }
 }

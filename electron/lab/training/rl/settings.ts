@@ -68,6 +68,10 @@ export const RlOptions = z.object({
   /** The share of a later phase's prompts that are hard ones from earlier phases. */
   carry: z.number().min(0).max(0.9).optional(),
   difficultyBins: whole.min(0).max(32).optional(),
+  /** Which questions a research agent is trained on. */
+  select: z.enum(['needs-tools', 'sometimes-solved', 'off']).optional(),
+  /** For the iterative agent: what a reward is worth one round earlier. */
+  discount: z.number().min(0).max(1).optional(),
   /** `equal` gives each task the same share of a batch, and `off` draws rows as they come. */
   taskBalance: z
     .union([z.enum(['equal', 'off']), z.record(z.string(), z.number().positive())], {

@@ -1,4 +1,5 @@
 import type { Call } from '../../../../native/generate/call.ts';
+import { at, commonPrefixLength } from '../../../../native/numbers.ts';
 import type { Vocabulary } from '../../chat/vocabulary.ts';
 import { isFlatGroup, type GradedGroup, type GradedRollout } from './grading.ts';
 import { piecesOf } from './reply-reading.ts';
@@ -10,18 +11,21 @@ const PROMPT_ENDS = 1000;
 const shortened = (text: string): string =>
   text.length > 2 * PROMPT_ENDS ? `${text.slice(0, PROMPT_ENDS)} […] ${text.slice(-PROMPT_ENDS)}` : text;
 
-function entropiesOfPieces({ mask, promptLength, entropies }: Call): (number | null)[] {
+function entropiesOfPieces({ mask, entropies }: Call, start: number): (number | null)[] {
   let written = 0;
-  return Array.from(mask.subarray(promptLength), (own) => (own ? Number(entropies[written++]?.toFixed(3)) : null));
+  return Array.from(mask.subarray(start), (own) => (own ? Number(entropies[written++]?.toFixed(3)) : null));
 }
 
-function showReply(vocabulary: Vocabulary, reply: GradedRollout): ShownReply {
+function showReply(vocabulary: Vocabulary, reply: GradedRollout, hasTools = false): ShownReply {
   const { trajectory, reward, components, failure, text, cutOff, penalty, advantage, fate } = reply;
+  // A result that begins a new call stands in its prompt, so what that adds to the first is shown too.
+  const startOf = ({ tokens, promptLength }: Call): number =>
+    Math.min(promptLength, hasTools ? commonPrefixLength(tokens, at(trajectory, 0).tokens) : Infinity);
   return {
     ...{ text, cutOff, reward, components, failure, penalty, advantage, fate },
-    pieces: trajectory.flatMap(({ tokens, promptLength }) => piecesOf(vocabulary, tokens, promptLength)),
-    entropies: trajectory.flatMap(entropiesOfPieces),
-    ...(trajectory.length > 1 && { calls: trajectory.map(({ tokens, promptLength }) => tokens.length - promptLength) }),
+    pieces: trajectory.flatMap((call) => piecesOf(vocabulary, call.tokens, startOf(call))),
+    entropies: trajectory.flatMap((call) => entropiesOfPieces(call, startOf(call))),
+    ...(trajectory.length > 1 && { calls: trajectory.map((call) => call.tokens.length - startOf(call)) }),
   };
 }
 
@@ -32,6 +36,6 @@ export const showGroups = (vocabulary: Vocabulary, groups: readonly GradedGroup[
       ...{ line, task, question: shortened(question), promptTokens, reference },
       carried: group.carried ?? false,
       flat: isFlatGroup(group),
-      replies: group.replies.map((reply) => showReply(vocabulary, reply)),
+      replies: group.replies.map((reply) => showReply(vocabulary, reply, group.question.hasTools)),
     };
   });

@@ -10,7 +10,8 @@ export const DrawState = z.object({
   phase: z.number(),
   /** A duplicate may ask for others. */
   bins: z.number(),
-  /** The rows of the phase, after any binning by difficulty. */
+  select: z.string().optional(),
+  /** The rows of the phase, after any selection and any binning by difficulty. */
   chosen: z.array(z.number()).optional(),
   turns: z.number(),
   /** One for each task. */

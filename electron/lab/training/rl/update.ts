@@ -34,20 +34,25 @@ const hasGradient = ({ counts, fate }: GradedRollout, { kl }: RlRecipe): boolean
 
 const tokensOf = ({ trajectory }: GradedRollout): number => sum(trajectory.map(targetCount));
 
-function partOf(groups: readonly GradedGroup[], recipe: RlRecipe, references: References): Part {
+export function partOf(groups: readonly GradedGroup[], recipe: RlRecipe, references: References): Part {
   const replies = groups.flatMap((group) => group.replies).filter(({ counts }) => counts);
   const { spareTokensAbove = Infinity } = recipe;
+  // IterResearch averages over rounds and ReSum over segments, as if each were a reply of its own.
+  const byCall = groups.some(({ question }) => question.credit);
   const samplesOf = (reply: GradedRollout): PolicySample[] =>
-    reply.trajectory.map((call) => ({
+    reply.trajectory.map((call, index) => ({
       ...call,
-      advantage: reply.advantage,
-      trajectoryTokens: tokensOf(reply),
+      advantage: reply.ofRounds?.[index] ?? reply.advantage,
+      trajectoryTokens: byCall ? targetCount(call) : tokensOf(reply),
       reference: recipe.kl > 0 ? references.get(call) : undefined,
       spared: call.entropies.map((entropy) => reply.advantage < 0 && entropy > spareTokensAbove),
     }));
   return {
     samples: replies.filter((reply) => hasGradient(reply, recipe)).flatMap(samplesOf),
-    size: { trajectories: replies.length, tokens: sum(replies.map(tokensOf)) },
+    size: {
+      trajectories: sum(replies.map(({ trajectory }) => (byCall ? trajectory.length : 1))),
+      tokens: sum(replies.map(tokensOf)),
+    },
   };
 }
 

@@ -10,7 +10,7 @@ import { versionFolder, versionOf } from '../../../../electron/lab/documents/lib
 import { bm25 } from '../../../../electron/lab/documents/search/bm25.ts';
 import { Embedder } from '../../../../electron/lab/documents/search/embedder.ts';
 import { fuse } from '../../../../electron/lab/documents/search/fusion.ts';
-import { indexCorpus, searchCorpus } from '../../../../electron/lab/documents/search/search.ts';
+import { indexCorpus, searcherOf } from '../../../../electron/lab/documents/search/search.ts';
 import { buildIndex, titledPassages } from '../../../../electron/lab/documents/search/word-index.ts';
 import { importModel } from '../../../../electron/lab/models/install.ts';
 import { norm } from '../../../../native/numbers.ts';
@@ -32,7 +32,7 @@ const inMemory = (texts) => ({
 });
 
 async function search(corpus, query, workspace = { root: scratchFolder() }, context = recordingContext()) {
-  return (await searchCorpus(workspace, corpus, query, { limit: 5, compute }, context)).map((span) =>
+  return (await searcherOf(workspace, corpus, compute, context)(query, 5)).map((span) =>
     textOf(corpus, span),
   );
 }
