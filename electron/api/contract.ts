@@ -25,6 +25,7 @@ import { AskRequest } from '../lab/documents/asking/request.ts';
 import { OneThread, ThreadQuestion, type OpenQuestion, type Thread } from '../lab/documents/threads.ts';
 import { CompareRequest, type Comparison } from '../lab/evaluation/compare.ts';
 import { ChainsRequest, type PlantedChains } from '../lab/agents/planted/plant-test.ts';
+import { WebRequest, type WebStatus } from '../lab/agents/tools/web/setting.ts';
 import { PlantRequest, type Planted } from '../lab/documents/memory/plant.ts';
 import { EvalRequest, type Evaluation } from '../lab/evaluation/evaluate.ts';
 import type { JobEvent } from '../lab/jobs/events.ts';
@@ -73,6 +74,7 @@ export type { Mode } from '../lab/documents/asking/request.ts';
 export type { LibraryDetails, LibrarySummary, Readiness, SourceDocument };
 export type { LibraryFile } from '../lab/documents/library/corpus.ts';
 export type { OpenQuestion, PagePicture };
+export type { WebStatus };
 export type { Turn } from '../lab/documents/threads.ts';
 export type { MergeConfig, MergeResult, MergeScores, MergeSurvey };
 export type { Goal } from '../lab/evaluation/goals.ts';
@@ -171,6 +173,11 @@ export const contract = {
     plan: oc.input(AskRequest).output(job<ReadingPlan>()),
     ask: oc.input(AskRequest).output(job<Answer>()),
     csv: oc.input(z.strictObject({ answer: Answer })).output(type<string>()),
+  },
+  web: {
+    status: oc.output(type<WebStatus>()),
+    turnOn: oc.input(WebRequest).output(type<WebStatus>()),
+    turnOff: oc.output(type<WebStatus>()),
   },
   threads: {
     list: oc.input(OneThread.pick({ library: true })).output(type<RecordSummary[]>()),

@@ -14,6 +14,7 @@ import { createLibrary, deleteLibrary, refreshLibrary, updateLibrary } from '../
 import { makeReady } from '../lab/documents/library/ready.ts';
 import { listLibraries } from '../lab/documents/library/store.ts';
 import { plantTest } from '../lab/agents/planted/plant-test.ts';
+import { turnWebOff, turnWebOn, webStatus } from '../lab/agents/tools/web/setting.ts';
 import { plant } from '../lab/documents/memory/plant.ts';
 import { pagePicture } from '../lab/documents/extract/pdf/page-picture.ts';
 import { ask, planQuestion } from '../lab/documents/asking/ask.ts';
@@ -188,6 +189,11 @@ function createRouter(workspace: Workspace, { training, chat, threads, tests }: 
       ),
       ask: api.reading.ask.handler(({ input, signal }) => streamJob(signal, (job) => ask(workspace, input, job))),
       csv: api.reading.csv.handler(({ input }) => answerCsv(input.answer)),
+    },
+    web: {
+      status: api.web.status.handler(() => webStatus(workspace)),
+      turnOn: api.web.turnOn.handler(({ input, signal }) => turnWebOn(workspace, input.address, signal)),
+      turnOff: api.web.turnOff.handler(() => turnWebOff(workspace)),
     },
     threads: {
       list: api.threads.list.handler(({ input }) => threadsIn(workspace, input.library).list()),

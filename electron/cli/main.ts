@@ -19,6 +19,7 @@ import { plantCommand } from './plant-command.ts';
 import { runCommands } from './run-commands.ts';
 import { Session } from './session.ts';
 import { trainCommands } from './train-commands.ts';
+import { webCommand } from './web-command.ts';
 
 function createProgram(session: Session): Command {
   const program = new Command('whetstone')
@@ -35,6 +36,7 @@ function createProgram(session: Session): Command {
     askCommand,
     dataCommands,
     docsCommands,
+    webCommand,
     evalCommand,
     plantCommand,
     contextCommands,

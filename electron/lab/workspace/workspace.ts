@@ -26,6 +26,7 @@ export const librariesFolder = ({ root }: Workspace): string => path.join(root, 
 export const documentCacheFolder = ({ root }: Workspace): string => path.join(root, 'cache');
 export const contextTestsFolder = ({ root }: Workspace): string => path.join(root, 'context-tests');
 export const runsFolder = ({ root }: Workspace): string => path.join(root, 'runs');
+export const webFile = ({ root }: Workspace): string => path.join(root, 'web.json');
 
 /** Paths inside the workspace are stored relative to it, so that it can be moved or copied. */
 export function toStoredPath({ root }: Workspace, file: string): string {
