@@ -11,6 +11,7 @@ import { mergingBenchmarks } from './merging.js';
 import { readerBenchmarks } from './reader.js';
 import { readingBenchmarks } from './reading.js';
 import { reinforcementBenchmarks } from './reinforcement.js';
+import { researchBenchmarks } from './research.js';
 
 const LEAST_SECONDS = 120;
 const WORDS = 'time year way day man world life hand part child eye place work week case point number group'.split(' ');
@@ -136,6 +137,7 @@ const BENCHMARKS = {
   ...reinforcementBenchmarks({ whetstone, model, dataFile, words, shortRows, judge: options.judge }),
   ...mergingBenchmarks({ whetstone, scratch }),
   ...readerBenchmarks({ whetstone, model, scratch }),
+  ...researchBenchmarks({ whetstone, model, scratch }),
   ...longContextBenchmarks({ whetstone, model, scratch }),
   ...readingBenchmarks({ whetstone, model, scratch, readers: options.readers?.split(',') }),
 };

@@ -167,19 +167,19 @@ class Loop {
     return this.#size() > this.#room.limit ? 'window' : undefined;
   }
 
-  /** The demand follows the last result, or takes its place; and the oldest steps go if there is still no room. */
+  /** The demand follows the last result, or takes its place; and the oldest steps go if an answer still has no room. */
   #demandAnswer(): void {
     const { steps } = this.#history;
     const last = at(steps, steps.length - 1);
-    const isOver = (): boolean => this.#size() > this.#room.limit;
+    const { limit, window } = this.#room;
     const endWith = (observation: Observation): void => {
       const from = Math.min(this.#history.from, steps.length - 1);
       const ended = { ...last, observation: withWarning(observation, WARNINGS.demand) };
       this.#history = { ...this.#history, from, steps: [...steps.slice(0, -1), ended] };
     };
     endWith(last.observation ?? { text: '' });
-    if (isOver()) endWith({ text: '' });
-    while (isOver() && this.#history.from < steps.length)
+    if (this.#size() > limit) endWith({ text: '' });
+    while (this.#size() > (limit + window) / 2 && this.#history.from < steps.length)
       this.#history = { ...this.#history, from: this.#history.from + 1 };
     this.#tell('warning', WARNINGS.demand, { step: steps.length });
   }

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { generate, wavesOf } from '../../../native/generate/generate.ts';
+import { expect, test, vi } from 'vitest';
+import { Decoder, generate, wavesOf } from '../../../native/generate/generate.ts';
 import { GrowingTree } from '../../../native/generate/growing-tree.ts';
 import { nextTokens } from '../../../native/generate/next-token.ts';
 import { Pool } from '../../../native/ggml/pool.ts';
 import { floats } from '../../../native/ggml/tensor.ts';
 import { ARCHITECTURES } from '../../../native/model/config.ts';
 import { Model } from '../../../native/model/model.ts';
+import { Passes } from '../../../native/model/passes.ts';
 import { randomAdapter, randomWeights } from '../../../native/model/random-model.ts';
 import { buildTree } from '../../../native/model/token-tree.ts';
 import { seededRandom } from '../../../native/random.ts';
@@ -196,4 +197,25 @@ test('a wave counts a shared prompt once, and a request that cannot fit goes alo
     [3, 10],
     [1, 20],
   ]);
+});
+
+test('a decoder that remembers writes the same, and reads only what is new while its cache has room', async () => {
+  async function rounds(remembers, cacheTokens) {
+    let read = 0;
+    const infer = Passes.prototype.infer;
+    using _spy = vi.spyOn(Passes.prototype, 'infer').mockImplementation(function (batch, caches) {
+      read += batch.tokens.length;
+      return infer.call(this, batch, caches);
+    });
+    const tokens = await withPolicy(async ({ policy }) => {
+      using decoder = new Decoder(policy({ cacheTokens }), WARM, remembers);
+      const first = await decoder.answer(requests());
+      const later = requests().map((one, index) => ({ ...one, prompt: Int32Array.of(...first[index].tokens, 7) }));
+      return [await decoder.answer(later), await decoder.answer(requests())].flat().map((call) => [...call.tokens]);
+    });
+    return { tokens, read };
+  }
+  const [plain, roomy, tight] = [await rounds(false, 4096), await rounds(true, 4096), await rounds(true, 100)];
+  expect([roomy.tokens, tight.tokens]).toEqual([plain.tokens, plain.tokens]);
+  expect(roomy.read).toBeLessThan(0.8 * plain.read);
 });
