@@ -8,6 +8,10 @@ export const MODES: Readonly<Record<Mode | 'auto', { readonly title: string; rea
   sweep: { title: 'Sweep', text: 'Reads every passage and keeps the evidence. For lists, counts and summaries.' },
   whole: { title: 'Whole', text: 'Holds all the text at once. Later questions are quick.' },
   memory: { title: 'Memory', text: 'Reads from first to last, keeping notes. For large or trained models.' },
+  research: {
+    title: 'Research',
+    text: 'Searches again and again, by what it has found. For questions of several steps.',
+  },
 };
 
 /** This screen has no choice of encoding, and a button for the command. */
