@@ -53,7 +53,7 @@ export function researchBenchmarks({ whetstone, model, scratch }) {
       });
       const warm = await train({ model, agent: 'research' });
       await score(`after SFT (${warm.seconds.toFixed(0)} s)`, test, { model: warm.run, ...research });
-      const rewarded = await train({ model: warm.run, agent: 'research', method: 'grpo', seed: 1 });
+      const rewarded = await train({ model: warm.run, agent: 'research', method: 'grpo' });
       await score(`after RL (${rewarded.seconds.toFixed(0)} s)`, test, { model: rewarded.run, ...research });
       const reworded = await plant('held-out');
       for (const [label, { run }] of Object.entries({ SFT: warm, RL: rewarded }))

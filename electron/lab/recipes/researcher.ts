@@ -12,6 +12,7 @@ import { readCorpus } from '../documents/library/corpus.ts';
 import { writeSnapshot } from '../documents/library/snapshot.ts';
 import { UsageError } from '../errors.ts';
 import { progressReporter, type JobContext } from '../jobs/events.ts';
+import { resolveModel } from '../models/resolve.ts';
 import { givenOf } from '../training/defaults.ts';
 import type { NewRun, Recipe } from '../training/recipe.ts';
 import { isRl } from '../training/rl/settings.ts';
@@ -29,6 +30,9 @@ const SIZES = { tools: ['search'], results: 3, resultTokens: 28, window: 1024, m
 const SUPERVISED = { epochs: 1, batch: 2, lr: 5e-4, validation: 0.03, validateEvery: 50, patience: 0 };
 const BY_REWARD = { steps: 30, batch: 4, group: 6, validation: 0.05, validateEvery: 10 };
 
+/** A model that has imitated the solution of a question has nothing to learn from its reward. */
+const REWARDED_STREAM = 2;
+
 type Place = Pick<Run, 'folder'>;
 type Given = Omit<NewRun, 'rows'> & { agent: StrategyName };
 
@@ -37,7 +41,7 @@ async function withPlantedChains(place: Place, original: Corpus, given: Given, r
   const recipe = { ...SIZES, ...(isRl(given.method) ? BY_REWARD : SUPERVISED), ...givenOf(given) };
   const settings = researchSettings(recipe);
   if (!settings.tools.includes('search')) throw new UsageError('Planted facts are found by search; add it to --tools.');
-  const random = seededRandom(seed);
+  const random = seededRandom(seed, ...(isRl(given.method) ? [REWARDED_STREAM] : []));
   const holdsOwnOut = (given.heldOut ?? given.holdOut) !== undefined;
   const shapesOf = (count: number, names: boolean): ChainShape[] =>
     Array.from({ length: Math.ceil(SPARE * count) + 10 }, () => ({
@@ -90,7 +94,11 @@ export async function withResearchCorpus(
   // With data, the encoding is that file's.
   const encoding = data === undefined ? given.encoding : undefined;
   const corpus = await readCorpus(workspace, { files, library, encoding }, context);
-  if (data === undefined) return withPlantedChains(place, corpus, given, rows ?? ROWS.training, context);
+  if (data === undefined) {
+    const { researcher } = (await resolveModel(workspace, given.model, context)).habits;
+    const continued = { ...researcher, ...givenOf(given), agent: given.agent };
+    return withPlantedChains(place, corpus, continued, rows ?? ROWS.training, context);
+  }
   await writeSnapshot(runFile(place, 'corpus'), corpus);
   return { ...given, data, documents: files?.map((file) => path.resolve(file)) };
 }

@@ -127,6 +127,16 @@ describe('training', () => {
     expect((await finished(reading.plan({ question, files: [notes], model: out }))).mode).toBe('research');
   });
 
+  test('a reward after a warm-up keeps its sizes, and asks new questions', async () => {
+    const planted = { agent: 'research', documents: [notes], rows: 2, holdOut: 0, validation: 0, device: 'cpu' };
+    const warm = await finished(runs.train({ ...common, ...planted, steps: 1 }));
+    const rewarded = await finished(runs.train({ ...planted, ...byReward, sftSteps: 0, model: warm.run }));
+    expect(rewarded.recipe).toMatchObject({ results: 2, window: 2048 });
+    const [taught, asked] = [warm, rewarded].map(({ recipe }) => linesOf(recipe.data).map((row) => row.messages[0]));
+    expect(asked).toHaveLength(2);
+    for (const message of asked) expect(taught).not.toContainEqual(message);
+  });
+
   const data = dataFile([{ question, answer: 'Norvik Mutual' }]);
   test.each([
     [{ agent: 'research', method: 'grpo' }, /needs something to search/],

@@ -28,7 +28,7 @@ export interface Team {
   readonly contextLength?: number;
 }
 
-export type Research = Pick<Inquiry, 'request' | 'intent' | 'corpus' | 'coverage' | 'search' | 'signal' | 'report'>;
+type ResearchInquiry = Pick<Inquiry, 'request' | 'intent' | 'corpus' | 'coverage' | 'search' | 'signal' | 'report'>;
 
 const MOST_LINKS = 4;
 /** Such a question is not answered by a yes or a no. */
@@ -103,7 +103,7 @@ function whyUnanswered({ runs, answer }: Conclusion): string | undefined {
   return ending ? WHY_ENDED[ending] : undefined;
 }
 
-export async function byResearch(inquiry: Research, team: Team): Promise<Findings> {
+export async function byResearch(inquiry: ResearchInquiry, team: Team): Promise<Findings> {
   const { request, intent, corpus, coverage, search, signal, report } = inquiry;
   const { workspace, model, assistant } = team;
   const { runs, combine, temperature, seed, maxNewTokens } = request;
