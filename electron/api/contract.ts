@@ -1,6 +1,8 @@
 // The one contract between the service and its callers: the window, a browser and the command line.
 import { eventIterator, oc, type, type ContractRouterClient } from '@orpc/contract';
 import { z } from 'zod';
+import type { Distilled } from '../lab/agents/distil/distil.ts';
+import { DistilRequest } from '../lab/agents/distil/request.ts';
 import { ChatRequest } from '../lab/chat/chat-service.ts';
 import { SavedConversation } from '../lab/chat/conversations.ts';
 import type { Reply } from '../lab/chat/language-model.ts';
@@ -56,6 +58,7 @@ export type { DataReport, Evaluation, JobEvent, Library, Recipe, RunReport, RunS
 export type {
   Comparison,
   DataPreview,
+  Distilled,
   ExportResult,
   MemoryUse,
   RecipeText,
@@ -203,6 +206,7 @@ export const contract = {
   },
   evaluate: oc.input(EvalRequest).output(job<Evaluation>()),
   compare: oc.input(CompareRequest).output(job<Comparison>()),
+  distil: oc.input(DistilRequest).output(job<Distilled>()),
   chat: oc.input(ChatRequest).output(job<Reply>()),
   conversations: {
     list: oc.output(type<RecordSummary[]>()),

@@ -1,4 +1,5 @@
 // What the command line and the shell need of the lab, besides the contract.
+export { describeDropped } from '../lab/agents/distil/verdicts.ts';
 export { TaskName } from '../lab/context-test/catalogue.ts';
 export { percent } from '../lab/documents/asking/coverage.ts';
 export { readFollowed } from '../lab/documents/asking/followed.ts';

@@ -1,4 +1,5 @@
 import { createRouterClient, implement } from '@orpc/server';
+import { distil } from '../lab/agents/distil/distil.ts';
 import { ChatService } from '../lab/chat/chat-service.ts';
 import { conversationsIn } from '../lab/chat/conversations.ts';
 import { estimateOf, prepareTest } from '../lab/context-test/prepare.ts';
@@ -225,6 +226,7 @@ function createRouter(workspace: Workspace, { training, chat, threads, tests }: 
         repliesOf(workspace, test, selection),
       ),
     },
+    distil: api.distil.handler(({ input, signal }) => streamJob(signal, (job) => distil(workspace, input, job))),
     evaluate: api.evaluate.handler(({ input, signal }) => streamJob(signal, (job) => evaluate(workspace, input, job))),
     compare: api.compare.handler(({ input, signal }) =>
       streamJob(signal, (job) => compareModels(workspace, input, job)),

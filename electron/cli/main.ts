@@ -8,6 +8,7 @@ import { chatCommand } from './chat-command.ts';
 import { contextCommands } from './context-commands.ts';
 import { dataCommands } from './data-commands.ts';
 import { demoCommand } from './demo-command.ts';
+import { distilCommand } from './distil-command.ts';
 import { docsCommands } from './docs-commands.ts';
 import { evalCommand } from './eval-command.ts';
 import { exportCommand } from './export-command.ts';
@@ -39,6 +40,7 @@ function createProgram(session: Session): Command {
     webCommand,
     evalCommand,
     plantCommand,
+    distilCommand,
     contextCommands,
     modelCommands,
     mergeCommand,

@@ -17,6 +17,7 @@ export const TASKS = {
   drawPage: async () => (await import('../documents/extract/pdf/picture-task.ts')).drawCitedPage,
   ask: async () => (await import('../documents/asking/ask-task.ts')).askCorpus,
   askServer: async () => (await import('../documents/asking/by-server.ts')).askServer,
+  distil: async () => (await import('../agents/distil/distil-task.ts')).distilRuns,
   testLength: async () => (await import('../context-test/test-task.ts')).testLength,
   surveyMerge: async () => (await import('../merging/merge-task.ts')).surveyMerge,
   writeMerge: async () => (await import('../merging/merge-task.ts')).writeMerge,

@@ -25,6 +25,7 @@ export const librariesFolder = ({ root }: Workspace): string => path.join(root, 
 /** What can be made again from the documents. */
 export const documentCacheFolder = ({ root }: Workspace): string => path.join(root, 'cache');
 export const contextTestsFolder = ({ root }: Workspace): string => path.join(root, 'context-tests');
+export const recordingsFolder = ({ root }: Workspace): string => path.join(root, 'recordings');
 export const runsFolder = ({ root }: Workspace): string => path.join(root, 'runs');
 export const webFile = ({ root }: Workspace): string => path.join(root, 'web.json');
 
