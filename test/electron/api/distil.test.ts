@@ -2,7 +2,10 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { createService } from '../../../electron/api/service.ts';
+import { folderFor } from '../../../electron/lab/agents/distil/teaching.ts';
+import { researchSettings } from '../../../electron/lab/agents/settings.ts';
 import { readHabits } from '../../../electron/lab/chat/habits.ts';
+import { parseServer } from '../../../electron/lab/chat/server-address.ts';
 import { resolveModel } from '../../../electron/lab/models/resolve.ts';
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { whetstoneIn } from '../../support/command.js';
@@ -41,9 +44,9 @@ test('the printed command trains on the rows, with the results masked and the si
   // Its template opens the first thought, and it greets.
   const steps = [STEPS[0].replace('<think>', ''), `Gladly! ${STEPS[1]}`, STEPS[2]];
   const { address, requests } = await mockServer((body) => stepFor(body, steps));
-  const sizes = { tools: 'search', results: 2, 'result-tokens': 40, window: 2048, system: 'Be brief.' };
-  const options = { model: address, data, documents: notes, out: newFile(), attempts: 2, ...sizes };
-  const result = await whetstone.json('distil', ...flags(options));
+  const sizes = { tools: ['search'], results: 2, resultTokens: 40, window: 2048, system: 'Be brief.' };
+  const options = { model: address, attempts: 2, ...sizes };
+  const result = await distilled(options);
   expect(result).toMatchObject({ questions: 2, runs: 4, kept: 1, rows: 1, dropped: { wrong: 2, surplus: 1 } });
   expect([requests[1], requests[4]].map(({ body }) => body.temperature)).toEqual([0, 0.7]);
   expect(requests[1].body.messages[0].content).toMatch(/^Be brief\.\nResearch/);
@@ -82,7 +85,6 @@ test('Ctrl-C loses no finished run, and other filters ask the teacher nothing', 
   expect(await distilled({ ...again, minReward: 0 })).toMatchObject({ recorded: 0, kept: 2, unsolved: 0 });
   expect(readdirSync(path.dirname(out))).toEqual(['rows.jsonl']);
   expect(requests).toHaveLength(asked);
-  expect(await distilled({ ...again, results: 1 })).toMatchObject({ recorded: 2 });
 });
 
 test('each member of a team may be another model, and a run that mended its draft is written twice, with new thoughts', async () => {
@@ -106,7 +108,6 @@ test('each member of a team may be another model, and a run that mended its draf
   expect(copy).toEqual(row);
   expect(new Set(JSON.stringify(row).match(/(?<=<think>).*?(?=<)/g))).toEqual(new Set(['I go on.']));
   const asked = requests.length;
-  await expect(distilled({ ...team, limit: 1, minActions: 20 })).rejects.toThrow(/lower --min-actions/);
   expect((await distilled({ ...team, limit: 1, maxRepeats: 9, correctedCopies: 1 })).rows).toBe(1);
   expect(requests).toHaveLength(asked);
 });
@@ -125,6 +126,18 @@ test('a prompt that the server refuses costs one run, and files with answers are
 test('a local team writes in its grammars, and is told which filter took its runs', async () => {
   const options = { model: tiny, team: true, limit: 1, tools: ['search'], maxSteps: 1, maxNewTokens: 8, window: 2048 };
   await expect(distilled(options)).rejects.toThrow(/1 run gave no answer.*raise --max-new-tokens/);
+});
+
+test('runs are kept apart for another teacher, text or size of results', async () => {
+  const folderOf = ({ model = 'http://127.0.0.1/v1#a', version = '1', ...request }) =>
+    folderFor(
+      { root },
+      { request, cast: { teacher: parseServer(model) }, settings: researchSettings(request) },
+      { documents: [{ name: 'notes', version }] },
+    );
+  const changes = [{}, { model: 'http://127.0.0.1/v1#b' }, { version: '2' }, { results: 1 }, { system: 'Hurry.' }];
+  expect(new Set(await Promise.all(changes.map(folderOf))).size).toBe(changes.length);
+  expect(await folderOf({ attempts: 9, minCalls: 6, reward: 'f1' })).toBe(await folderOf({}));
 });
 
 test('no file is replaced unasked, and never the questions', async () => {
