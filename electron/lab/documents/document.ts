@@ -6,6 +6,10 @@ const offset = z.number().int().min(0);
 export const Range = z.object({ start: offset, end: offset });
 export type Range = z.infer<typeof Range>;
 
+/** `target` is as its author wrote it, and may be relative. */
+export const Link = z.object({ start: offset, text: z.string(), target: z.string() });
+export type Link = z.infer<typeof Link>;
+
 export const ExtractedText = z.object({
   /** A blank line parts paragraphs, and a line break parts rows of a table, items of a list and lines of code. */
   text: z.string(),
@@ -17,6 +21,8 @@ export const ExtractedText = z.object({
   unread: z.array(z.object({ page: z.number().int().min(1).optional(), reason: z.string() })),
   /** Pages whose text was recognised in a picture, and may hold mistakes. */
   scanned: z.array(z.number().int().min(1)),
+  /** In order. Only those that the text does not spell out, as it does Markdown's. */
+  links: z.array(Link).optional(),
 });
 export type ExtractedText = z.infer<typeof ExtractedText>;
 
@@ -46,7 +52,7 @@ export const Span = Range.extend({ document: offset });
 export type Span = z.infer<typeof Span>;
 
 /** The index of the last item that starts at or before the offset, or -1. */
-function lastStartedBy<Item>(items: readonly Item[], startOf: (item: Item) => number, position: number): number {
+export function lastStartedBy<Item>(items: readonly Item[], startOf: (item: Item) => number, position: number): number {
   let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { ArchiveError } from '../../archive.ts';
 import { shortened } from '../../datasets/raw-rows.ts';
 import { formatBytes } from '../../wording.ts';
-import type { ExtractedText } from '../document.ts';
+import type { ExtractedText, Link } from '../document.ts';
 import { MAX_TEXT_BYTES } from './formats.ts';
 
 const LONGEST_TITLE = 120;
@@ -18,6 +18,7 @@ export interface Block {
   readonly line?: 'item' | 'row';
   /** Of a heading. */
   readonly level?: number;
+  readonly links?: readonly Omit<Link, 'start'>[];
 }
 
 export const plainText = (text: string): ExtractedText => ({ text, pages: [], headings: [], unread: [], scanned: [] });
@@ -55,11 +56,27 @@ export function rowText(cells: readonly string[], names: readonly string[] = [])
   return named.join(' | ');
 }
 
+/** Finds each link by its words, which have been tidied since it was met. */
+function* placed({ links = [] }: Block, own: string, start: number): Generator<Link> {
+  if (links.length === 0) return;
+  const flat = own.replaceAll('\n', ' ');
+  let [position, isLost] = [0, false];
+  for (const { text, target } of links) {
+    const words = oneLine(tidied(text));
+    // Searching on after a miss would read a long block once for each link.
+    const found: number = isLost ? -1 : flat.indexOf(words, position);
+    isLost = found < 0;
+    if (!isLost) position = found;
+    yield { start: start + position, text: titleOf(words), target };
+  }
+}
+
 export function joinBlocks(blocks: Iterable<Block>, { paged = false } = {}): ExtractedText {
   const { pages, headings, ...rest } = plainText('');
   if (paged) pages.push(0);
   let [text, pagesOwed] = ['', 0];
   let previous: Block | undefined;
+  const links: Link[] = [];
   for (const block of blocks) {
     let begun = false;
     const own = tidied(block.text);
@@ -69,10 +86,11 @@ export function joinBlocks(blocks: Iterable<Block>, { paged = false } = {}): Ext
       if (!begun && previous) text += block.line && block.line === previous.line ? '\n' : '\n\n';
       if (!begun && block.level)
         headings.push({ start: text.length, level: block.level, title: titleOf(own.replaceAll(NEW_PAGE, '')) });
+      if (!begun) for (const link of placed(block, part, text.length)) links.push(link);
       if (part) for (; pagesOwed > 0; pagesOwed--) pages.push(text.length);
       text += part;
       [begun, previous] = [true, block];
     });
   }
-  return { ...rest, text, pages, headings };
+  return { ...rest, text, pages, headings, ...(links.length > 0 && { links }) };
 }

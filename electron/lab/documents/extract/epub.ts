@@ -65,5 +65,6 @@ export async function readEpub(archive: Archive, context: JobContext): Promise<E
       );
   }
   if (blocks.length === 0) throw archive.damaged();
-  return { ...joinBlocks(blocks.flat()), unread };
+  // Its links name its own chapters, which are no files once they are joined.
+  return { ...joinBlocks(blocks.flat()), unread, links: undefined };
 }

@@ -2,7 +2,7 @@
 import path from 'node:path';
 
 /** Raise it when any reader gives other text for the same bytes, so that kept texts are made again. */
-export const READER_VERSION = 3;
+export const READER_VERSION = 4;
 
 export const MAX_DOCUMENT_BYTES = 1e9;
 /** Of a file of text, of the parts with text that an archive unpacks to, and of the text made from either. */

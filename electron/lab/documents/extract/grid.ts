@@ -57,6 +57,7 @@ export function gridBlocks(rows: readonly (readonly GridCell[])[], guard: (text:
     const text = guard(rowText(texts, row < firstOfBody ? [] : names));
     if (row < firstOfBody)
       names = slots.map((slot, column) => [...new Set([names[column], slot?.text])].filter(Boolean).join(' '));
-    return [{ text: beginsPage ? NEW_PAGE.repeat(breaks) + text : text + NEW_PAGE.repeat(breaks), line: 'row' }];
+    const links = cells.flatMap(({ blocks }) => blocks.flatMap((block) => block.links ?? []));
+    return [{ text: beginsPage ? NEW_PAGE.repeat(breaks) + text : text + NEW_PAGE.repeat(breaks), line: 'row', links }];
   });
 }

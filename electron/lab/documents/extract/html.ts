@@ -2,13 +2,16 @@
 import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
 import { Parser } from 'htmlparser2';
 import type { Attributes } from '../../archive.ts';
-import { hasText, oneLine, raised, struck, type Block } from './blocks.ts';
+import type { ExtractedText } from '../document.ts';
+import { hasText, joinBlocks, lengthGuard, oneLine, raised, struck, type Block } from './blocks.ts';
 import { gridBlocks, spanOf, type GridCell } from './grid.ts';
 import { numeral } from './numerals.ts';
 
 /** Pages that never close their tags go far deeper than any that do. */
 const MAX_DEPTH = 5000;
 const DEEPEST_INDENT = 8;
+/** Longer ones hold data, and lead nowhere. */
+const LONGEST_TARGET = 2000;
 
 const names = (text: string): Set<string> => new Set(text.split(/\s+/));
 const UNSEEN = names(
@@ -36,6 +39,11 @@ const isHidden = (name: string, { hidden, open, style = '' }: Attributes): boole
     ((hidden !== undefined && hidden !== 'until-found') ||
       /(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)/i.test(style)));
 
+interface Anchor {
+  readonly target: string;
+  text: string;
+}
+
 /** What the enclosing elements make of the text within them. */
 interface Setting {
   readonly blocks: Block[];
@@ -43,6 +51,7 @@ interface Setting {
   readonly preformatted?: boolean;
   readonly crossedOut?: boolean;
   readonly level?: number;
+  readonly anchor?: Anchor;
   readonly inItem?: boolean;
   readonly list?: { next: number; readonly step: number; readonly kind?: string; readonly depth: number };
   readonly rows?: GridCell[][];
@@ -59,6 +68,7 @@ class Page {
   /** The bullet or number that waits for its item's first text. */
   #marker = '';
   #raising = false;
+  #links: Anchor[] = [];
   title: Block[] | undefined;
 
   constructor(
@@ -78,11 +88,15 @@ class Page {
   }
 
   ontext(text: string): void {
-    const { hidden, preformatted, crossedOut } = this.#setting;
+    const { hidden, preformatted, crossedOut, anchor } = this.#setting;
     if (hidden) return;
     const shown = text.replace(/[\u00AD\f]/g, '').replace(preformatted ? /\r\n?/g : /\s+/g, preformatted ? '\n' : ' ');
-    this.#text += crossedOut ? struck(shown) : this.#raising ? raised(shown) : shown;
+    const written = crossedOut ? struck(shown) : this.#raising ? raised(shown) : shown;
+    this.#text += written;
     this.#raising = false;
+    // A link around several blocks goes by its words in the first.
+    if (anchor?.text === '' && hasText(written)) this.#links.push(anchor);
+    if (anchor && this.#links.at(-1) === anchor) anchor.text += written;
   }
 
   onclosetag(): void {
@@ -102,12 +116,15 @@ class Page {
       text: this.#marker + (level ? oneLine(text) : text),
       level,
       line: inItem && !level ? 'item' : undefined,
+      links: this.#links.splice(0),
     });
     this.#marker = '';
   }
 
   #enter(name: string, attributes: Attributes): Partial<Setting> | undefined {
-    if (name === 'br') this.#text += '\n';
+    const target = name === 'a' && attributes.href?.trim();
+    if (target && target.length <= LONGEST_TARGET) return { anchor: { target, text: '' } };
+    if (name === 'br') this.#breakLine();
     else if (name === 'img' && attributes.alt) this.ontext(` ${attributes.alt} `);
     else if (name === 'sup') this.#raising = true;
     else if (name === 's' || name === 'strike') return { crossedOut: true };
@@ -118,6 +135,12 @@ class Page {
     else if (name === 'pre') return { endsBlock: true, preformatted: true };
     else if (BLOCKS.has(name)) return { endsBlock: true };
     return this.#enterList(name, attributes) ?? this.#enterTable(name, attributes);
+  }
+
+  #breakLine(): void {
+    const { anchor } = this.#setting;
+    this.#text += '\n';
+    if (anchor?.text) anchor.text += ' ';
   }
 
   #enterList(name: string, { start = '', value = '', type = '', reversed }: Attributes): Partial<Setting> | undefined {
@@ -174,4 +197,11 @@ export function htmlBlocks(
   // As in XHTML, where <script/> and <title/> hold nothing.
   new Parser(page, { recognizeSelfClosing: true }).end(html);
   return { title: page.title?.[0]?.text ?? '', blocks: page.blocks };
+}
+
+export function htmlText(file: string, html: string): ExtractedText {
+  const { title, blocks } = htmlBlocks(file, html, lengthGuard(file));
+  // A title alone is all that a page made by scripts holds.
+  const isTitleNew = blocks.length > 0 && blocks.find(({ level }) => level)?.text !== title;
+  return joinBlocks(isTitleNew ? [{ text: title, level: 1 }, ...blocks] : blocks);
 }

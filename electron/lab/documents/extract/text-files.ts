@@ -3,7 +3,7 @@ import path from 'node:path';
 import { NotTextError, readBytes, TextFile } from '../../datasets/text-stream.ts';
 import type { JobContext } from '../../jobs/events.ts';
 import type { ExtractedText } from '../document.ts';
-import { joinBlocks, lengthGuard, plainText, tidied, titleOf } from './blocks.ts';
+import { plainText, tidied, titleOf } from './blocks.ts';
 import { extensionOf } from './formats.ts';
 
 const HTML_NAMES = /^(html?|xhtml|shtml)$/;
@@ -47,11 +47,8 @@ function readProse(text: string): ExtractedText {
 }
 
 async function readHtml(source: TextFile): Promise<ExtractedText> {
-  const { htmlBlocks } = await import('./html.ts');
-  const { title, blocks } = htmlBlocks(source.file, await wholeText(source), lengthGuard(source.file));
-  // A title alone is all that a page made by scripts holds.
-  const isTitleNew = blocks.length > 0 && blocks.find(({ level }) => level)?.text !== title;
-  return joinBlocks(isTitleNew ? [{ text: title, level: 1 }, ...blocks] : blocks);
+  const { htmlText } = await import('./html.ts');
+  return htmlText(source.file, await wholeText(source));
 }
 
 async function readByKind(source: TextFile, start: string): Promise<ExtractedText> {
