@@ -7,10 +7,14 @@ const ParseError = z.object({ message: z.string(), loc: z.object({ line: z.numbe
 
 export type Statement = Program['body'][number];
 
-export function statementsOf(code: string): Statement[] {
+export function statementsOf(code: string, { mayReturn = false } = {}): Statement[] {
   try {
-    return parse(code, { ecmaVersion: 'latest', allowImportExportEverywhere: true, allowAwaitOutsideFunction: true })
-      .body;
+    return parse(code, {
+      ecmaVersion: 'latest',
+      allowImportExportEverywhere: true,
+      allowAwaitOutsideFunction: true,
+      allowReturnOutsideFunction: mayReturn,
+    }).body;
   } catch (error) {
     const fault = ParseError.safeParse(error).data;
     const where = fault && `at line ${fault.loc.line} (${fault.message.replace(/ \(\d+:\d+\)$/, '')})`;

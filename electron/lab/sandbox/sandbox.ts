@@ -66,7 +66,7 @@ let spareEngine: Awaited<ReturnType<typeof loadEngine>> | undefined;
 
 const Thrown = z.object({ name: z.string(), message: z.string(), stack: z.string().catch('') });
 
-function describeThrown(thrown: unknown, sources: readonly Source[]): string {
+export function describeThrown(thrown: unknown, sources: readonly Source[]): string {
   const error = Thrown.safeParse(thrown).data;
   if (!error) return `threw ${JSON.stringify(thrown ?? null).slice(0, 200)}`;
   if (error.message === 'out of memory') return TOO_LARGE;
