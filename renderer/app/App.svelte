@@ -34,6 +34,7 @@
     const [path = '', screen] = [paths[0], navigation.screen];
     if (screen === 'merge' && !kind) void merging.take(paths);
     else if (/\.gguf$/i.test(path)) takeModel(path);
+    else if (!kind && screen === 'wizard' && wizard.isResearch && !wizard.run) void shelf.add(paths, { apart: true });
     else if (kind === 'documents' || (!kind && screen === 'documents')) void shelf.take(paths);
     else if (!kind && /\.(pdf|docx|epub)$/i.test(path)) void shelf.take(paths, { apart: true });
     else if (screen === 'models' && !/\.(csv|tsv|xlsx|jsonl?|parquet)$/i.test(path)) takeModel(path);

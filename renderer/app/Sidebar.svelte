@@ -36,9 +36,10 @@
   <div class="field">
     <p class="row small quiet">
       <button class="link grow read" {title} onclick={show}><span class="clipped">{title}</span></button>
-      {share(value ?? 0)}
+      {value === undefined ? '' : share(value)}
     </p>
-    <progress aria-label={label} {value} max="1"></progress>
+    {#if value === undefined}<progress aria-label={label}></progress>{:else}<progress aria-label={label} {value} max="1"
+      ></progress>{/if}
   </div>
 {/snippet}
 

@@ -11,9 +11,10 @@
   import Marker from './Marker.svelte';
   import MemoryView from './MemoryView.svelte';
   import type { OpenLibrary } from './open-library.svelte.ts';
+  import KeptTrace from './research/KeptTrace.svelte';
   import StripView from './StripView.svelte';
   import Unread from './Unread.svelte';
-  import { MODES, placeOf, share, withMarkers } from './wording.ts';
+  import { MODES, placeOf, plainly, share, withMarkers } from './wording.ts';
 
   const NAMED_AT_ONCE = 3;
 
@@ -26,7 +27,9 @@
   }
 
   const { library, answer, request, next }: Props = $props();
-  const { citations, coverage, unread, understood, reasoning, memory } = $derived(answer);
+  const { citations, coverage, unread, understood, reasoning, memory, research, seconds } = $derived(answer);
+  // Research that found nothing names the option that may help.
+  const text = $derived(research && !answer.found ? plainly(answer.answer) : answer.answer);
   const hasTable = $derived((answer.rows ?? answer.items ?? []).length > 0);
   let copied = $state(false);
 
@@ -37,9 +40,7 @@
 
   async function copy(): Promise<void> {
     const sources = citations.map((citation, index) => `[${index + 1}] ${placeOf(citation)}: “${citation.quote}”`);
-    await navigator.clipboard.writeText(
-      [answer.answer, ...sources, `${share(coverage)} of the text was read.`].join('\n\n'),
-    );
+    await navigator.clipboard.writeText([text, ...sources, `${share(coverage)} of the text was read.`].join('\n\n'));
     copied = true;
   }
 </script>
@@ -52,18 +53,19 @@
 {#if understood && understood !== request.question}<p class="small quiet verbatim">Understood as: {understood}</p>{/if}
 {#if reasoning}<Reasoning text={reasoning} />{/if}
 <p class="verbatim prose" data-text="answer">
-  {#each withMarkers(answer.answer, citations.length) as part, index (index)}
+  {#each withMarkers(text, citations.length) as part, index (index)}
     {#if typeof part === 'number'}{@render marker(part)}{:else}{part}{/if}
   {/each}
 </p>
 {#if answer.cutOff}<p class="quiet small">The reply was cut off at its longest allowed length.</p>{/if}
 {#if hasTable}<AnswerTable {answer} question={request.question} {marker} />{/if}
+{#if research}<KeptTrace trace={research.trace} ended={{ research, seconds }} />{/if}
 
 <section class="stack well" aria-label="What was read">
   <p class="row">
     <strong>{coverage < 1 ? `Read ${share(coverage)} of the text` : 'Read all of the text'}</strong>
     <span class="grow clipped small quiet" title={forWindow(answer.reason)}>
-      {MODES[answer.mode].title} · {duration(answer.seconds)} · {fileName(lab.titleOf(request.model))}
+      {MODES[answer.mode].title} · {duration(seconds)} · {fileName(lab.titleOf(request.model))}
     </span>
     <button class="plain small copy" onclick={copy} onblur={() => (copied = false)}>
       <Copy />{copied ? 'Copied' : 'Copy'}<span class="unseen"> the answer with its sources</span>

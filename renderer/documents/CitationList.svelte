@@ -12,14 +12,29 @@
     <ol class="stack tight" aria-label="Sources">
       {#each page as citation, index (index)}
         <li>
-          <button aria-current={library.viewed?.citation === citation} onclick={() => library.cite(citation)}>
-            <strong class="number small">{index + 1}</strong>
-            <span class="clipped small">
-              <strong>{placeOf(citation)}</strong>
-              {#if citation.heading}<span class="quiet">· {citation.heading}</span>{/if}
-            </span>
-            <span class="quote" dir="auto">{citation.quote}</span>
-          </button>
+          {#if citation.url}
+            <div class="source">
+              <strong class="quiet small">{index + 1}</strong>
+              <span class="small verbatim">
+                <strong>{citation.name === citation.url ? 'Web page' : citation.name}</strong>
+                <span class="quiet">· {citation.url}</span>
+              </span>
+              <span class="quote" dir="auto">{citation.quote}</span>
+            </div>
+          {:else}
+            <button
+              class="source"
+              aria-current={library.viewed?.citation === citation}
+              onclick={() => library.cite(citation)}
+            >
+              <strong class="number small">{index + 1}</strong>
+              <span class="clipped small">
+                <strong>{placeOf(citation)}</strong>
+                {#if citation.heading}<span class="quiet">· {citation.heading}</span>{/if}
+              </span>
+              <span class="quote" dir="auto">{citation.quote}</span>
+            </button>
+          {/if}
         </li>
       {/each}
     </ol>
@@ -27,7 +42,7 @@
 </Paged>
 
 <style>
-  button {
+  .source {
     display: grid;
     grid-template-columns: minmax(16px, auto) minmax(0, 1fr);
     gap: 0 6px;
@@ -37,10 +52,10 @@
     background: none;
     font-weight: 400;
     text-align: start;
-    cursor: pointer;
   }
 
   button:hover {
+    cursor: pointer;
     background: var(--panel);
   }
 
@@ -53,11 +68,15 @@
   }
 
   .quote {
-    display: -webkit-box;
     grid-column: 2;
-    overflow: hidden;
     overflow-wrap: anywhere;
     color: var(--quiet);
+  }
+
+  /* A click shows the rest. */
+  button .quote {
+    display: -webkit-box;
+    overflow: hidden;
     -webkit-box-orient: vertical;
     -webkit-line-clamp: 3;
     line-clamp: 3;

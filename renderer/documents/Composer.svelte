@@ -14,6 +14,7 @@
   import { choices } from './choices.svelte.ts';
   import ModePicker from './ModePicker.svelte';
   import type { OpenLibrary } from './open-library.svelte.ts';
+  import { isLocal } from './research/options.ts';
   import RouteNote from './RouteNote.svelte';
   import { about, MODES } from './wording.ts';
 
@@ -30,6 +31,7 @@
   const question = $derived(library.draft.trim());
   const wantsPlan = $derived((question !== '' || showsModes) && choices.model !== '' && readable.length > 0);
   const planned = $derived(plan?.modes[choices.mode === 'auto' ? plan.mode : choices.mode]);
+  const usesWeb = $derived((choices.mode === 'research' || choices.mode === 'auto') && !choices.tools.every(isLocal));
 
   $effect(() => {
     if (!wantsPlan) return void (plan = undefined);
@@ -77,6 +79,7 @@
         {:else if readable.length > 0}
           {readable.length > 1 ? `All ${count(readable.length)} files.` : `In ${readable[0]?.name}.`}
         {/if}
+        {#if usesWeb}<strong class="warn">Web searches leave this computer.</strong>{/if}
         {#if planner.error}
           <span class="bad">{forWindow(planner.error)}</span>
         {:else if question && plan && planned}

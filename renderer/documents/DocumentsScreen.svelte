@@ -9,6 +9,7 @@
   import { choices } from './choices.svelte.ts';
   import Composer from './Composer.svelte';
   import LibraryPanel from './LibraryPanel.svelte';
+  import { web } from './research/web.svelte.ts';
   import { shelf } from './shelf.svelte.ts';
   import ThreadView from './ThreadView.svelte';
   import Viewer from './Viewer.svelte';
@@ -16,13 +17,15 @@
   const library = $derived(shelf.current);
   const viewed = $derived(library?.viewed);
 
-  /** Files are edited in other programs, and libraries in a terminal. */
+  const refresh = () => Promise.all([shelf.refresh(), web.refresh()]);
+
+  /** Files are edited in other programs, and libraries and the web's setting in a terminal. */
   function catchUp(): void {
-    void shelf.refresh().catch(() => undefined);
+    void refresh().catch(() => undefined);
     if (!library?.scan.error) library?.lookForChanges();
   }
 
-  $effect(() => untrack(() => void lab.attempt(() => shelf.refresh())));
+  $effect(() => untrack(() => void lab.attempt(refresh)));
   $effect(() => {
     const shown = library;
     untrack(() => shown?.lookForChanges());

@@ -7,12 +7,12 @@
   import FileEntry from './FileEntry.svelte';
   import type { OpenLibrary } from './open-library.svelte.ts';
   import Unread from './Unread.svelte';
-  import { tokens } from './wording.ts';
+  import { sizeOf } from './wording.ts';
 
   const FILTER_FROM = 8;
 
   const { library }: { library: OpenLibrary } = $props();
-  const { details, readable, scan, ticked } = $derived(library);
+  const { details, scan, ticked } = $derived(library);
   const files = $derived(details?.files ?? []);
 
   let filter = $state('');
@@ -69,9 +69,7 @@
         bind:checked={() => ticks > 0 && ticks === tickable.length, tickAll}
       />
       <span>
-        {shown.length < files.length
-          ? `${count(shown.length)} of ${counted(files.length, 'file')}`
-          : `${counted(files.length, 'file')} · ${tokens(readable.reduce((sum, one) => sum + one.tokens, 0))}`}
+        {shown.length < files.length ? `${count(shown.length)} of ${counted(files.length, 'file')}` : sizeOf(files)}
       </span>
     </p>
   {/if}

@@ -9,6 +9,7 @@
   import SavedList from '../shared/SavedList.svelte';
   import Segments from '../shared/Segments.svelte';
   import FileList from './FileList.svelte';
+  import LibrarySelect from './LibrarySelect.svelte';
   import NameDialog from './NameDialog.svelte';
   import type { OpenLibrary } from './open-library.svelte.ts';
   import ReadyDialog from './ReadyDialog.svelte';
@@ -41,9 +42,7 @@
         <button class="plain" aria-label={title} {title} onclick={() => (dialog = opens)}><Icon /></button>
       {/each}
     </div>
-    <select aria-label="Library that is shown" bind:value={() => library.id, (id) => shelf.choose(id)}>
-      {#each shelf.libraries ?? [] as { id, name } (id)}<option value={id}>{name}</option>{/each}
-    </select>
+    <LibrarySelect label="Library that is shown" />
     <Segments
       label="Show"
       options={[

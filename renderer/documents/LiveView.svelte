@@ -5,13 +5,15 @@
   import Reasoning from '../shared/Reasoning.svelte';
   import MemoryView from './MemoryView.svelte';
   import type { Following } from './open-thread.svelte.ts';
+  import LiveTrace from './research/LiveTrace.svelte';
   import StripView from './StripView.svelte';
   import { about, MODES, share } from './wording.ts';
 
   const { live }: { live: Following } = $props();
-  const { mode, reading, progress, text } = $derived(live);
+  const { mode, reading, progress, text, trace } = $derived(live);
   const isWriting = $derived(text.answer !== '' || text.reasoning !== '');
-  const secondsLeft = $derived(isWriting ? 0 : (reading?.secondsLeft ?? mode?.seconds));
+  // Nobody knows how many steps research will take.
+  const secondsLeft = $derived(isWriting || trace.length > 0 ? 0 : (reading?.secondsLeft ?? mode?.seconds));
 </script>
 
 {#if text.reasoning}<Reasoning text={text.reasoning} goesOn={!text.answer} />{/if}
@@ -25,6 +27,7 @@
       {#if secondsLeft}<span class="quiet small">{about(secondsLeft)} left</span>{/if}
     </p>
   {/if}
+  {#if trace.length > 0}<LiveTrace {trace} />{/if}
   {#if reading}
     <StripView strip={reading.strip} />
     {#if !isWriting && progress}<p class="small quiet">

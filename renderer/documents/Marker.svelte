@@ -6,17 +6,23 @@
   const { library, citation, number }: { library: OpenLibrary; citation: Citation; number: number } = $props();
 </script>
 
-<button
-  aria-label="Source {number}: {placeOf(citation)}"
-  aria-current={library.viewed?.citation === citation}
-  title={placeOf(citation)}
-  onclick={() => library.cite(citation)}
->
-  {number}
-</button>
+{#if citation.url}
+  <!-- A web page is not kept, so there is nothing to open. -->
+  <span role="img" aria-label="Source {number}: {placeOf(citation)}" title={placeOf(citation)}>{number}</span>
+{:else}
+  <button
+    aria-label="Source {number}: {placeOf(citation)}"
+    aria-current={library.viewed?.citation === citation}
+    title={placeOf(citation)}
+    onclick={() => library.cite(citation)}
+  >
+    {number}
+  </button>
+{/if}
 
 <style>
-  button {
+  button,
+  span {
     min-width: 19px;
     min-height: 0;
     margin: 0 1px;
@@ -27,7 +33,17 @@
     color: var(--accent);
     font-size: 11.5px;
     font-weight: 600;
+  }
+
+  button {
     cursor: pointer;
+  }
+
+  span {
+    display: inline-block;
+    background: var(--selected);
+    color: var(--text);
+    text-align: center;
   }
 
   [aria-current='true'] {

@@ -3,17 +3,24 @@
   import { forWindow } from '../shared/messages.ts';
   import WindowFields from '../shared/WindowFields.svelte';
   import { choices } from './choices.svelte.ts';
+  import ResearchFields from './research/ResearchFields.svelte';
   import RouteNote from './RouteNote.svelte';
   import { about, MODES } from './wording.ts';
 
   const { plan, hasQuestion }: { plan: ReadingPlan | undefined; hasQuestion: boolean } = $props();
   const modes = Object.keys(MODES) as (keyof typeof MODES)[];
+  const hasTimes = $derived(plan !== undefined);
+
+  /** Again once the times have come, since they make the list above longer. */
+  function bringIntoView(fields: HTMLElement): void {
+    fields.scrollIntoView({ block: hasTimes ? 'end' : 'nearest' });
+  }
 </script>
 
 <div class="stack tight picker">
   <div class="stack tight" role="radiogroup" aria-label="How to read">
     {#each modes as mode (mode)}
-      {const auto = $derived(mode === 'auto' && hasQuestion ? plan : undefined)}
+      {const auto = $derived(mode === 'auto' && hasQuestion && !choices.setsUpResearch ? plan : undefined)}
       {const cost = $derived(mode === 'auto' ? auto?.modes[auto.mode] : plan?.modes[mode])}
       {const refusal = $derived(cost && 'refusal' in cost ? cost.refusal : undefined)}
       <label class="choice">
@@ -31,23 +38,27 @@
       </label>
     {/each}
   </div>
-  <label class="row thinking">
-    Thinking before the answer
-    <select bind:value={choices.thinking}>
-      <option value="auto">As the model does</option>
-      <option value="on">On</option>
-      <option value="off">Off</option>
-    </select>
-  </label>
-  <details class="window">
-    <summary>Long texts in Whole mode</summary>
-    <WindowFields bind:options={choices.window} />
-  </details>
+  {#if choices.mode === 'research'}
+    <div {@attach bringIntoView}><ResearchFields /></div>
+  {:else}
+    <label class="row thinking">
+      Thinking before the answer
+      <select bind:value={choices.thinking}>
+        <option value="auto">As the model does</option>
+        <option value="on">On</option>
+        <option value="off">Off</option>
+      </select>
+    </label>
+    <details class="window">
+      <summary>Long texts in Whole mode</summary>
+      <WindowFields bind:options={choices.window} />
+    </details>
+  {/if}
 </div>
 
 <style>
   .picker {
-    max-height: 45vh;
+    max-height: 56vh;
     padding-bottom: 8px;
     border-bottom: 1px solid var(--line);
     overflow-y: auto;
@@ -62,7 +73,7 @@
   }
 
   strong {
-    width: 58px;
+    width: 66px;
   }
 
   .small {

@@ -7,17 +7,25 @@
   import LiveView from './LiveView.svelte';
   import type { OpenLibrary } from './open-library.svelte.ts';
   import type { Request } from './open-thread.svelte.ts';
+  import KeptTrace from './research/KeptTrace.svelte';
+  import { NO_OPTIONS } from './research/options.ts';
   import { about, plainly, share } from './wording.ts';
 
   const { library, turn, index }: { library: OpenLibrary; turn: Turn; index: number } = $props();
   const { thread } = $derived(library);
-  const { request, state: standing, answer, error } = $derived(turn);
+  const { request, state: standing, answer, error, trace } = $derived(turn);
   const { files = [] } = $derived(request);
   const live = $derived(thread.live?.turn === index ? thread.live : undefined);
   const notices = $derived(live?.notices ?? (thread.notices?.turn === index ? thread.notices.messages : []));
 
   /** Another model or mode may be the cure, but a read that was going on from an answer keeps its mode. */
-  const retried = $derived({ model: choices.model || request.model, mode: answer ? request.mode : choices.mode });
+  const retried = $derived({
+    model: choices.model || request.model,
+    ...(!answer && { mode: choices.mode, ...choices.researchOptions }),
+  });
+  /** Research keeps nothing to go on from. */
+  const startsAfresh = $derived(request.mode === 'research' || trace !== undefined);
+  const resume = $derived(startsAfresh ? 'Start again' : 'Read on');
   const again = (change: Partial<Request> = {}) => thread.ask({ ...request, ...change }, index);
 </script>
 
@@ -31,19 +39,22 @@
       {@render action('Try again', retried)}
     </Notice>
   {:else if standing === 'reading'}
-    <Notice title="This read was interrupted" text="It can go on from where it was last saved.">
-      {@render action('Read on')}
+    <Notice
+      title="This read was interrupted"
+      text={startsAfresh ? undefined : 'It can go on from where it was last saved.'}
+    >
+      {@render action(resume)}
     </Notice>
   {:else if standing === 'stopped'}
     <Notice text={answer ? `Stopped. This is the answer from ${share(answer.coverage)} of the text.` : 'Stopped.'}>
-      {@render action('Read on')}
+      {@render action(resume)}
     </Notice>
   {:else if answer?.offer}
     <p>
       <button
         class={{ primary: !answer.found }}
         disabled={thread.busy}
-        onclick={() => again({ mode: answer.offer?.mode })}
+        onclick={() => again({ mode: answer.offer?.mode, ...NO_OPTIONS })}
       >
         Read everything ({about(answer.offer.seconds)})
       </button>
@@ -63,6 +74,7 @@
   <AnswerView {library} {answer} {request} {next} />
 {:else}
   {@render next()}
+  {#if trace}<KeptTrace {trace} />{/if}
 {/if}
 {#each notices as text, at (at)}
   <Notice tone="warn" text={plainly(text)} />

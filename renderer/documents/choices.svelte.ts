@@ -1,4 +1,7 @@
 import type { Turn, WindowOptions } from '../../electron/api/contract.ts';
+import { lab } from '../shared/lab.svelte.ts';
+import { LOCAL_TOOLS, NO_OPTIONS, optionsToSend, usableTools, type ResearchOptions } from './research/options.ts';
+import { web } from './research/web.svelte.ts';
 
 type Request = Turn['request'];
 
@@ -9,6 +12,16 @@ class Choices {
   thinking = $state<NonNullable<Request['thinking']>>('auto');
   perFile = $state(false);
   window = $state<WindowOptions>({});
+  research = $state<ResearchOptions>({});
+
+  /** What the model carries, if it was trained to research. */
+  readonly trained = $derived.by(() => {
+    const run = lab.runs.find(({ run }) => run === this.#model);
+    return run?.habits?.researcher ?? lab.library?.models.find(({ name }) => name === this.#model)?.researcher;
+  });
+  /** Those that research would get. */
+  readonly tools = $derived(this.researchOptions.tools ?? usableTools(this.trained?.tools, web.isOn) ?? LOCAL_TOOLS);
+  readonly setsUpResearch = $derived(Object.values<unknown>(this.researchOptions).some((value) => value !== undefined));
 
   get model(): string {
     return this.#model;
@@ -18,9 +31,20 @@ class Choices {
     localStorage.setItem('reader', (this.#model = model));
   }
 
-  get settings(): Pick<Request, 'model' | 'mode' | 'thinking' | 'perFile' | 'otherwise'> & WindowOptions {
+  /** They are kept under other modes, but not sent. */
+  get researchOptions(): ResearchOptions {
+    return this.mode === 'research' ? optionsToSend($state.snapshot(this.research), web.isOn) : NO_OPTIONS;
+  }
+
+  get settings(): Pick<Request, 'model' | 'mode' | 'thinking' | 'perFile' | 'otherwise'> &
+    WindowOptions &
+    ResearchOptions {
     const { model, mode, thinking, perFile } = this;
-    return { model, mode, thinking, perFile, otherwise: 'offer', ...this.window };
+    return { model, mode, thinking, perFile, otherwise: 'offer', ...this.window, ...this.researchOptions };
+  }
+
+  researchWith(model: string): void {
+    [this.model, this.mode, this.perFile, this.research] = [model, 'research', false, {}];
   }
 }
 

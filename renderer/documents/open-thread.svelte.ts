@@ -1,7 +1,9 @@
-import type { Api, InputOf, JobEvent, Turn } from '../../electron/api/contract.ts';
+import type { Api, InputOf, JobEvent, TraceEntry, Turn } from '../../electron/api/contract.ts';
 import { api, messageOf } from '../shared/connection.ts';
+import { counted } from '../shared/format.ts';
 import { Job } from '../shared/job.svelte.ts';
 import { lab } from '../shared/lab.svelte.ts';
+import { callsIn } from './research/trace.ts';
 
 export type Request = InputOf<Api['threads']['ask']>['request'];
 
@@ -13,6 +15,7 @@ export class Following extends Job<unknown> {
   mode = $state.raw<JobEvent & { kind: 'mode' }>();
   reading = $state.raw<JobEvent & { kind: 'reading' }>();
   text = $state({ answer: '', reasoning: '' });
+  trace = $state.raw<readonly TraceEntry[]>([]);
 
   constructor(readonly turn: number) {
     super();
@@ -21,6 +24,11 @@ export class Following extends Job<unknown> {
   hear(event: JobEvent): undefined {
     if (event.kind === 'mode') this.mode = event;
     if (event.kind === 'reading') this.reading = event;
+    if (event.kind === 'trace') {
+      this.trace = [...this.trace, event.entry];
+      // In place of what a search last said of its index.
+      this.progress = { label: `Researching, ${counted(callsIn(this.trace), 'tool call')} so far` };
+    }
     if (event.kind === 'text') this.text[event.part] += event.text;
   }
 }

@@ -46,13 +46,17 @@ class Shelf {
   }
 
   /** Adds files and folders to the library that is shown. If there is none, or `apart`, they become a new one. */
-  async take(paths: readonly string[], { apart = false } = {}): Promise<void> {
-    navigation.go('documents');
+  async add(paths: readonly string[], { apart = false } = {}): Promise<void> {
     await lab.attempt(async () => {
       const names = (await this.refresh()).map(({ name }) => name);
       if (this.current && !apart) void this.current.change({ add: [...paths] });
       else await this.create(nameFor(paths, names), [...paths]);
     });
+  }
+
+  take(...given: Parameters<Shelf['add']>): Promise<void> {
+    navigation.go('documents');
+    return this.add(...given);
   }
 
   show({ library, thread }: Pick<OpenQuestion, 'library' | 'thread'>): void {

@@ -1,6 +1,7 @@
 import type { LibraryFile, Mode } from '../../electron/api/contract.ts';
 import { count, counted, duration, fileName, percent } from '../shared/format.ts';
 import { forWindow } from '../shared/messages.ts';
+import { STRATEGIES } from './research/wording.ts';
 
 export const MODES: Readonly<Record<Mode | 'auto', { readonly title: string; readonly text: string }>> = {
   auto: { title: 'Auto', text: 'Chooses by the question, the length of the text and the memory.' },
@@ -19,7 +20,8 @@ export const plainly = (message: string): string =>
   forWindow(
     message
       .replace(/,? or (?:use|name its encoding with) --encoding/, '')
-      .replace('"whetstone train --agent memory"', '“Train a reader”'),
+      .replace('"whetstone train --agent memory"', '“Train a reader”')
+      .replace('--agent iterative or resum', `“${STRATEGIES.iterative.title}” or “${STRATEGIES.resum.title}”`),
   );
 
 const small = new Intl.NumberFormat('en', { style: 'percent', maximumSignificantDigits: 1 });
@@ -39,8 +41,13 @@ export const factsOf = ({ pages, tokens: size, scanned }: LibraryFile): string =
     .filter(Boolean)
     .join(' · ');
 
-export const placeOf = ({ name, page }: { name: string; page?: number }): string =>
-  page ? `${name}, page ${page}` : name;
+export const sizeOf = (files: readonly LibraryFile[]): string =>
+  `${counted(files.length, 'file')} · ${tokens(files.reduce((sum, file) => sum + file.tokens, 0))}`;
+
+export function placeOf({ name, page, url }: { name: string; page?: number; url?: string }): string {
+  if (url) return name === url ? url : `${name} (${url})`;
+  return page ? `${name}, page ${page}` : name;
+}
 
 /** An answer as runs of text and the citations that its markers point to, from 0. Any other bracket stays text. */
 export function withMarkers(answer: string, citations: number): (string | number)[] {

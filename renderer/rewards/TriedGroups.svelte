@@ -31,7 +31,7 @@
 
 {#if group}
   <GroupView {group} trained={false} />
-  <TokenLegend />
+  <TokenLegend groups={[group]} />
   <OwnReply {group} {reward} />
 {/if}
 

@@ -45,7 +45,13 @@
 
 {#if details.samples}<SampleAnswers samples={details.samples} />{/if}
 
-{#if hasRollouts}<RolloutBrowser run={feed.run} {reached} {isActive} bind:this={browser} />{/if}
+{#if hasRollouts}<RolloutBrowser
+    run={feed.run}
+    {reached}
+    {isActive}
+    agent={details.recipe.agent}
+    bind:this={browser}
+  />{/if}
 
 {#if details.notices.length > 0}
   <section class="stack" aria-label="Notices">

@@ -5,15 +5,17 @@
   import { counted, figure, signed } from '../shared/format.ts';
   import Paged from '../shared/Paged.svelte';
   import { callsOf, FATES, folded, type Folded } from './replies.ts';
-  import Tokens from './Tokens.svelte';
+  import ReplyView from './ReplyView.svelte';
 
   interface Props {
     group: ShownGroup;
     /** Off for replies that were only sampled, which have no advantage and no fate. */
     trained?: boolean;
+    /** What each part of an agent's reply is. */
+    callName?: string;
   }
 
-  const { group, trained = true }: Props = $props();
+  const { group, trained = true, callName = 'Call' }: Props = $props();
   const replies = $derived(folded(group.replies));
   const hasParts = $derived(new Set(group.replies.flatMap(({ components }) => Object.keys(components))).size > 1);
 
@@ -57,15 +59,24 @@
             <tr class={{ gated: trained && fate === 'gated' }}>
               <td>
                 <div class="row reply">
-                  {#if calls}
-                    <ol class="calls grow" aria-label="The agent's calls">
-                      {#each callsOf(reply) as call, place (place)}
-                        <li><p class="verbatim"><Tokens {...call} /></p></li>
-                      {/each}
-                    </ol>
-                  {:else}
-                    <p class="verbatim grow"><Tokens {pieces} {entropies} /></p>
-                  {/if}
+                  <div class="grow">
+                    {#if calls}
+                      <Paged items={callsOf(reply)} page={6}>
+                        {#snippet children(some)}
+                          <ol class="stack calls" aria-label="The agent's calls">
+                            {#each some as call, place (place)}
+                              <li>
+                                <p class="quiet small">{callName} {place + 1} of {calls.length}</p>
+                                <ReplyView {...call} />
+                              </li>
+                            {/each}
+                          </ol>
+                        {/snippet}
+                      </Paged>
+                    {:else}
+                      <ReplyView {pieces} {entropies} />
+                    {/if}
+                  </div>
                   {#if times > 1}<span class="badge" title="{times} identical replies">× {times}</span>{/if}
                 </div>
                 {#if notes.length > 0}<p class="quiet small verbatim">{notes.join(' · ')}</p>{/if}
@@ -116,13 +127,12 @@
   }
 
   .calls {
-    margin: 0;
-    padding-left: 2.2em;
-    list-style: decimal;
+    margin-bottom: 6px;
   }
 
-  .calls li::marker {
-    color: var(--quiet);
+  .calls li {
+    padding-left: 10px;
+    border-left: 2px solid var(--line);
   }
 
   span.row {

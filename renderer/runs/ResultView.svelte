@@ -11,6 +11,8 @@
   import ProgressLine from '../shared/ProgressLine.svelte';
   import Segments from '../shared/Segments.svelte';
   import BlindTest from './BlindTest.svelte';
+  import { researches } from './researcher.ts';
+  import ResearcherNext from './ResearcherNext.svelte';
   import ResultRows from './ResultRows.svelte';
   import ResultScores from './ResultScores.svelte';
 
@@ -27,6 +29,7 @@
   });
 </script>
 
+{#if researches(details.recipe.agent)}<ResearcherNext {details} />{/if}
 {#if !heldOutRows}
   <EmptyState
     icon={Scale}

@@ -2,12 +2,13 @@
   import ChevronLeft from '@lucide/svelte/icons/chevron-left';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import { untrack } from 'svelte';
+  import type { Recipe } from '../../electron/api/contract.ts';
   import { count } from '../shared/format.ts';
   import { watchView } from '../shared/in-view.ts';
   import Notice from '../shared/Notice.svelte';
   import Paged from '../shared/Paged.svelte';
   import GroupView from './GroupView.svelte';
-  import { FATES, filtered, type Fate, type Filter } from './replies.ts';
+  import { callNameOf, FATES, filtered, type Fate, type Filter } from './replies.ts';
   import { RolloutFeed } from './rollout-feed.svelte.ts';
   import TokenLegend from './TokenLegend.svelte';
 
@@ -25,9 +26,10 @@
     /** The run's last step. */
     reached: number;
     isActive: boolean;
+    agent: Recipe['agent'];
   }
 
-  const { run, reached, isActive }: Props = $props();
+  const { run, reached, isActive, agent }: Props = $props();
 
   const feed = new RolloutFeed(untrack(() => run));
   const { steps, shown, chosen } = $derived(feed);
@@ -121,10 +123,10 @@
         text="The reward failed on {countOf('failed')} of the {countOf('all')} replies. A check that fails counts as 0."
       />
     {/if}
-    <TokenLegend />
+    <TokenLegend {groups} />
     <Paged items={groups} page={areLong ? 4 : 16}>
       {#snippet children(some)}
-        {#each some as group, index (index)}<GroupView {group} />{:else}<p class="quiet">
+        {#each some as group, index (index)}<GroupView {group} callName={callNameOf(agent)} />{:else}<p class="quiet">
             This step has no such replies.
           </p>{/each}
       {/snippet}

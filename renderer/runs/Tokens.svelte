@@ -1,12 +1,11 @@
 <script lang="ts">
-  import type { ShownReply } from '../../electron/api/contract.ts';
   import { count } from '../shared/format.ts';
-  import { tintOf, visibleTokens } from './replies.ts';
+  import { tintOf, visibleTokens, type Pieces } from './replies.ts';
 
   /** Of a long reply, only how it begins and how it answers are drawn until the user asks. */
   const ENDS = 40;
 
-  const { pieces, entropies }: Pick<ShownReply, 'pieces' | 'entropies'> = $props();
+  const { pieces, entropies }: Pieces = $props();
 
   const all = $derived(visibleTokens({ pieces, entropies }));
   let opened = $state.raw<readonly string[]>();
@@ -17,8 +16,8 @@
   {#each all.slice(from, to) as { text, entropy }, index (index)}
     <span
       class={{ break: /^\s*\n/.test(text) }}
-      data-tint={entropy === null ? 'read' : tintOf(entropy)}
-      data-hint={entropy === null ? 'Read, not written' : `Entropy ${entropy.toFixed(2)}`}
+      data-tint={tintOf(entropy ?? 0)}
+      data-hint="Entropy {entropy?.toFixed(2)}"
     >
       {text}
     </span>
@@ -58,12 +57,6 @@
     --tint: 52%;
   }
 
-  [data-tint='read'] {
-    color: var(--quiet);
-    font-style: italic;
-    text-decoration: underline dotted;
-  }
-
   /* A line break has no width to tint. */
   .break::before {
     content: '↵' / '';
@@ -85,7 +78,6 @@
     background: var(--text);
     color: var(--page);
     font-size: 12px;
-    font-style: normal;
     white-space: nowrap;
     pointer-events: none;
   }

@@ -1,14 +1,24 @@
 // The settings that a duplicate may change. Their names, help and reading are the wizard's.
 import type { Recipe } from '../../electron/api/contract.ts';
 import { learnsFromReward } from '../shared/methods.ts';
-import { RL_SETTINGS, SFT_SETTINGS, withSetting, written, type Overrides, type Setting } from '../wizard/settings.ts';
+import {
+  RESEARCH_RL_SETTINGS,
+  RL_SETTINGS,
+  SFT_SETTINGS,
+  withSetting,
+  written,
+  type Overrides,
+  type Setting,
+} from '../wizard/settings.ts';
+import { researches } from './researcher.ts';
 
 /** A duplicate keeps its rows and its adapter's shape, and the dialog asks for its name and seeds apart. */
 const LEFT_OUT: readonly Setting['key'][] = ['name', 'seeds', 'rank', 'alpha', 'maxLength', 'holdOut', 'validation'];
 
-export const changeableIn = ({ method }: Pick<Recipe, 'method'>): Setting[] =>
+export const changeableIn = ({ method, agent }: Pick<Recipe, 'method' | 'agent'>): Setting[] =>
   Object.values(learnsFromReward(method) ? RL_SETTINGS : SFT_SETTINGS)
     .flat()
+    .concat(learnsFromReward(method) && researches(agent) ? RESEARCH_RL_SETTINGS : [])
     .filter(({ key }) => !LEFT_OUT.includes(key));
 
 /** As the command line takes it. */

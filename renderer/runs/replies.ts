@@ -1,4 +1,5 @@
-import type { ShownGroup, ShownReply } from '../../electron/api/contract.ts';
+import type { Recipe, ShownGroup, ShownReply } from '../../electron/api/contract.ts';
+import { researches } from './researcher.ts';
 
 export type Fate = ShownReply['fate'];
 
@@ -38,13 +39,15 @@ export const TINT_STEPS = [0.1, 0.5, 1, 2, 4] as const;
 
 export const tintOf = (entropy: number): number => TINT_STEPS.filter((least) => entropy >= least).length;
 
+export type Pieces = Pick<ShownReply, 'pieces' | 'entropies'>;
+
 export interface Token {
   readonly text: string;
   readonly entropy: number | null;
 }
 
 /** Tokens that are only part of a character have no text, so the character takes the highest entropy among them. */
-export function visibleTokens({ pieces, entropies }: Pick<ShownReply, 'pieces' | 'entropies'>): Token[] {
+export function visibleTokens({ pieces, entropies }: Pieces): Token[] {
   let highest: number | null = null;
   return pieces.flatMap((text, index) => {
     const own = entropies[index] ?? null;
@@ -62,6 +65,21 @@ export function callsOf({ pieces, entropies, calls = [pieces.length] }: ShownRep
     return { pieces: pieces.slice(end - length, end), entropies: entropies.slice(end - length, end) };
   });
 }
+
+/** The stretches that the model wrote, and between them those that it was given. */
+export function spansOf({ pieces, entropies }: Pieces): (Pieces & { isMasked: boolean })[] {
+  const isMasked = (index: number): boolean => entropies[index] === null;
+  const starts = [...pieces.keys()].filter((index) => index === 0 || isMasked(index) !== isMasked(index - 1));
+  return starts.map((start, place) => ({
+    isMasked: isMasked(start),
+    pieces: pieces.slice(start, starts[place + 1]),
+    entropies: entropies.slice(start, starts[place + 1]),
+  }));
+}
+
+/** What each call of an agent's reply is. Steps that go on from one another are one segment. */
+export const callNameOf = (agent: Recipe['agent']): string =>
+  agent === 'iterative' ? 'Round' : researches(agent) ? 'Segment' : 'Call';
 
 export type Filter = Fate | 'failed' | 'all';
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Overview } from '../../electron/api/contract.ts';
+  import type { Goal, Overview } from '../../electron/api/contract.ts';
   import DataFindings from '../data/DataFindings.svelte';
   import DataPicker from '../data/DataPicker.svelte';
   import ExampleView from '../data/ExampleView.svelte';
@@ -13,21 +13,21 @@
 
   const SHOWN_CATEGORIES = 20;
 
-  const { samples }: { samples: Overview['samples'] } = $props();
+  const { goal, samples }: { goal: Goal; samples: Overview['samples'] } = $props();
   const { source } = wizard;
   const report = $derived(source.check.result);
 </script>
 
 <StepFrame
   title="Your examples"
-  text={wizard.goal === 'reward'
+  text={goal === 'reward'
     ? 'Each row pairs a question with its right answer. The model finds its own way there.'
     : 'Each row pairs what the model will read with what it should write.'}
   ready={wizard.recipe !== undefined}
 >
   <div class="stack">
     <DataPicker {source}>
-      <button onclick={() => wizard.openSample(samples[wizard.goal])}>Use the sample</button>
+      <button onclick={() => wizard.openSample(samples[goal])}>Use the sample</button>
     </DataPicker>
   </div>
 
@@ -37,8 +37,8 @@
       {#if source.isText}
         <Notice text="This is plain text with no answers, so the model will learn to continue it, whatever the goal." />
       {:else}
-        {#each doubtsAbout(wizard.goal, report) as text (text)}<Notice tone="warn" {text} />{/each}
-        {#if wizard.goal === 'categories' && report.answers.distinct <= SHOWN_CATEGORIES}
+        {#each doubtsAbout(goal, report) as text (text)}<Notice tone="warn" {text} />{/each}
+        {#if goal === 'categories' && report.answers.distinct <= SHOWN_CATEGORIES}
           <ul class="row wrap" aria-label="Categories">
             {#each report.answers.commonest as answer (answer.text)}
               <li class="badge clipped">{answer.text} · {count(answer.count)}</li>

@@ -1,10 +1,10 @@
 <script lang="ts">
-  import { RL_SETTINGS, SFT_SETTINGS, withSetting, written } from './settings.ts';
+  import { RESEARCH_SETTINGS, RL_SETTINGS, SFT_SETTINGS, withSetting, written } from './settings.ts';
   import { wizard } from './wizard.svelte.ts';
 </script>
 
 <div class="stack">
-  {#each Object.entries(wizard.isRl ? RL_SETTINGS : SFT_SETTINGS) as [title, settings] (title)}
+  {#each Object.entries(wizard.isResearch ? RESEARCH_SETTINGS : wizard.isRl ? RL_SETTINGS : SFT_SETTINGS) as [title, settings] (title)}
     <h2 class="quiet">{title}</h2>
     <fieldset class="list" disabled={wizard.launch.running}>
       {#each settings as setting (setting.key)}

@@ -2,20 +2,21 @@
   import Braces from '@lucide/svelte/icons/braces';
   import PenLine from '@lucide/svelte/icons/pen-line';
   import Play from '@lucide/svelte/icons/play';
+  import Telescope from '@lucide/svelte/icons/telescope';
   import Tags from '@lucide/svelte/icons/tags';
   import Target from '@lucide/svelte/icons/target';
-  import type { Goal, Library, Overview } from '../../electron/api/contract.ts';
+  import type { Library, Overview } from '../../electron/api/contract.ts';
   import { bytes, fileName } from '../shared/format.ts';
   import JobStatus from '../shared/JobStatus.svelte';
   import { lab } from '../shared/lab.svelte.ts';
   import Notice from '../shared/Notice.svelte';
   import { forSample } from './candidates.ts';
   import DownloadStatus from './DownloadStatus.svelte';
-  import { GOALS } from './goals.ts';
+  import { GOALS, type WizardGoal } from './goals.ts';
   import StepFrame from './StepFrame.svelte';
   import { wizard } from './wizard.svelte.ts';
 
-  const ICONS = { categories: Tags, fields: Braces, replies: PenLine, reward: Target };
+  const ICONS = { categories: Tags, fields: Braces, replies: PenLine, reward: Target, research: Telescope };
 
   const { library, samples }: { library: Library; samples: Overview['samples'] } = $props();
 
@@ -24,6 +25,7 @@
   let busy = $state(false);
 
   async function runSample(modelKey: string | undefined): Promise<void> {
+    if (wizard.goal === 'research') return;
     busy = true;
     wizard.modelKey = modelKey;
     await wizard.openSample(samples[wizard.goal]);
@@ -31,7 +33,7 @@
     busy = false;
   }
 
-  function choose(goal: Goal): void {
+  function choose(goal: WizardGoal): void {
     if (isSample) wizard.restart();
     wizard.goal = goal;
   }
@@ -42,18 +44,16 @@
   text="Show a small model a hundred or more examples and it learns your task, on this computer."
   ready={!busy && !wizard.launch.running}
 >
-  {#if wizard.source.file && !isSample}
+  {#if wizard.source.file && !isSample && !wizard.isResearch}
     <Notice text="{fileName(wizard.source.file)} is open. Choose what it should teach, and continue." />
   {/if}
 
-  <fieldset class="columns" aria-label="Goal" disabled={busy}>
-    {#each Object.keys(GOALS) as Goal[] as goal (goal)}
+  <fieldset class="goals" aria-label="Goal" disabled={busy}>
+    {#each Object.keys(GOALS) as WizardGoal[] as goal (goal)}
       {const Icon = ICONS[goal]}
       {const { title, text, example } = GOALS[goal]}
-      <label class="choice">
-        <span class="row">
-          <span class="grow icon"><Icon size={24} strokeWidth={1.6} aria-hidden="true" /></span>
-        </span>
+      <label class={['choice', { wide: goal === 'research' }]}>
+        <span class="row icon"><Icon size={24} strokeWidth={1.6} aria-hidden="true" /></span>
         <input type="radio" name="goal" checked={wizard.goal === goal} onchange={() => choose(goal)} />
         <strong>{title}</strong>
         <span class="quiet text">{text}</span>
@@ -65,18 +65,20 @@
     {/each}
   </fieldset>
 
-  <section class="card row" aria-labelledby="sample">
-    <div class="grow">
-      <h2 id="sample">No data at hand?</h2>
-      <p class="quiet">
-        Watch {sampleModel?.title} learn to {GOALS[wizard.goal].title.toLowerCase()} from a bundled sample.
-        {#if sampleModel?.downloadBytes}It downloads {bytes(sampleModel.downloadBytes)} first.{/if}
-      </p>
-    </div>
-    <button disabled={busy || wizard.launch.running} onclick={() => runSample(sampleModel?.key)}>
-      <Play />Run the sample
-    </button>
-  </section>
+  {#if !wizard.isResearch}
+    <section class="card row" aria-labelledby="sample">
+      <div class="grow">
+        <h2 id="sample">No data at hand?</h2>
+        <p class="quiet">
+          Watch {sampleModel?.title} learn to {GOALS[wizard.goal].title.toLowerCase()} from a bundled sample.
+          {#if sampleModel?.downloadBytes}It downloads {bytes(sampleModel.downloadBytes)} first.{/if}
+        </p>
+      </div>
+      <button disabled={busy || wizard.launch.running} onclick={() => runSample(sampleModel?.key)}>
+        <Play />Run the sample
+      </button>
+    </section>
+  {/if}
 
   {#snippet status()}
     <DownloadStatus {library} onRetry={() => runSample(wizard.modelKey)} />
@@ -85,7 +87,15 @@
 </StepFrame>
 
 <style>
+  .goals {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 12px;
+  }
+
   .choice {
+    flex: 1 1 180px;
+    min-width: 0;
     position: relative;
     flex-direction: column;
     align-items: stretch;
@@ -129,5 +139,23 @@
     justify-self: end;
     background: var(--accent-fill);
     color: #ffffff;
+  }
+
+  .wide {
+    display: grid;
+    flex-basis: 100%;
+    grid-template-columns: auto minmax(0, 1fr) minmax(0, 340px);
+    gap: 2px 14px;
+    padding-right: 44px;
+  }
+
+  .wide .icon {
+    grid-row: 1 / 3;
+  }
+
+  .wide .example {
+    grid-area: 1 / 3 / 3;
+    align-content: center;
+    margin: 0;
   }
 </style>

@@ -1,9 +1,10 @@
 <script lang="ts">
   import type { DataReport, RecipeText } from '../../electron/api/contract.ts';
   import ExampleView from '../data/ExampleView.svelte';
+  import { shelf } from '../documents/shelf.svelte.ts';
   import { api, messageOf } from '../shared/connection.ts';
   import Figures from '../shared/Figures.svelte';
-  import { bytes, count, duration, fileName } from '../shared/format.ts';
+  import { bytes, count, counted, duration, fileName } from '../shared/format.ts';
   import { Job } from '../shared/job.svelte.ts';
   import JobStatus from '../shared/JobStatus.svelte';
   import { lab } from '../shared/lab.svelte.ts';
@@ -28,7 +29,7 @@
   const written = $derived(JSON.stringify(recipe));
   const plan = $derived(mistake ? undefined : planner.planOf(recipe));
   const seeds = $derived(recipe.seeds ?? 1);
-  const showsMask = $derived(!wizard.isRl || !!recipe.sftSteps);
+  const showsMask = $derived(wizard.isRl ? !!recipe.sftSteps : !wizard.isResearch);
   const mustWait = $derived(lab.runs.some(({ status }) => status === 'running') && !wizard.launch.running);
 
   async function assess(draft: Draft, signal?: AbortSignal): Promise<void> {
@@ -69,15 +70,17 @@
       Time: estimate && `about ${duration(estimate.seconds)}`,
       Memory: estimate && bytes(estimate.memoryBytes),
       Steps: totalSteps === undefined ? undefined : count(totalSteps),
-      'Trained on': rows && `${count(rows.training)} rows`,
-      'Held out': rows && `${count(rows.validation + (heldOutRows ?? 0))} rows`,
+      'Trained on': rows && counted(rows.training, 'row'),
+      'Held out': rows && counted(rows.validation + (heldOutRows ?? 0), 'row'),
     };
   });
 </script>
 
 <StepFrame
   title="Ready to train"
-  text="{wizard.model?.title} will learn from {fileName(recipe.data ?? '')}."
+  text={wizard.isResearch
+    ? `${wizard.model?.title} will warm up on worked searches in “${shelf.name}”. After that, it can go on by reward.`
+    : `${wizard.model?.title} will learn from ${fileName(recipe.data ?? '')}.`}
   next={mustWait ? 'Add to the queue' : 'Start training'}
   ready={!wizard.launch.running && !mistake && !planner.job.error}
   onNext={() => wizard.start()}
@@ -88,7 +91,9 @@
         <input type="radio" name="preset" value={preset} bind:group={wizard.preset} />
         <span class="grow">
           <strong>{PRESETS[preset].title}</strong>
-          {#if wizard.isRl}· {PRESETS[preset].rlSteps} steps{/if}<br />
+          {#if wizard.isRl}· {PRESETS[preset].rlSteps} steps{:else if wizard.isResearch}· {count(
+              PRESETS[preset].questions,
+            )} questions{/if}<br />
           <span class="quiet">{PRESETS[preset].text}</span>
         </span>
       </label>

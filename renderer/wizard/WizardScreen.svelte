@@ -5,6 +5,7 @@
   import RunScreen from '../runs/RunScreen.svelte';
   import { lab } from '../shared/lab.svelte.ts';
   import DataStep from './DataStep.svelte';
+  import DocumentsStep from './DocumentsStep.svelte';
   import GoalStep from './GoalStep.svelte';
   import ModelStep from './ModelStep.svelte';
   import ReviewStep from './ReviewStep.svelte';
@@ -75,8 +76,10 @@
   <RewardStep recipe={wizard.recipe} />
 {:else if wizard.step === 'Review' && wizard.recipe}
   <ReviewStep recipe={wizard.recipe} />
+{:else if wizard.goal === 'research'}
+  <DocumentsStep />
 {:else}
-  <DataStep {samples} />
+  <DataStep goal={wizard.goal} {samples} />
 {/if}
 
 <style>

@@ -2,28 +2,37 @@ import type { DataReport, Goal } from '../../electron/api/contract.ts';
 import { shapeOf, type AnswerShape } from '../rewards/suggestion.ts';
 import { count, listed } from '../shared/format.ts';
 
-export const GOALS: Readonly<Record<Goal, { title: string; text: string; example: readonly [string, string] }>> = {
-  categories: {
-    title: 'Sort into categories',
-    text: 'Route tickets, tag reviews, flag spam. Scored for each category.',
-    example: ['I was charged twice', 'billing'],
-  },
-  fields: {
-    title: 'Extract fields',
-    text: 'Turn free text into a record. Scored for each field.',
-    example: ['Two lamps to Leeds', '{"quantity": "2", …}'],
-  },
-  replies: {
-    title: 'Write replies',
-    text: 'Answer in your voice. Judged side by side, without knowing which is which.',
-    example: ['Do you fix punctures?', 'We do, usually while you…'],
-  },
-  reward: {
-    title: 'Find right answers',
-    text: 'It tries each question many times, and learns from the tries that score. No worked solutions needed.',
-    example: ['How many seats are left?', '… so that leaves 14'],
-  },
-};
+/** Research learns from documents, and the others from rows of data. */
+export type WizardGoal = Goal | 'research';
+
+export const GOALS: Readonly<Record<WizardGoal, { title: string; text: string; example: readonly [string, string] }>> =
+  {
+    categories: {
+      title: 'Sort into categories',
+      text: 'Route tickets, tag reviews, flag spam. Scored for each category.',
+      example: ['I was charged twice', 'billing'],
+    },
+    fields: {
+      title: 'Extract fields',
+      text: 'Turn free text into a record. Scored for each field.',
+      example: ['Two lamps to Leeds', '{"quantity": "2", …}'],
+    },
+    replies: {
+      title: 'Write replies',
+      text: 'Answer in your voice. Judged side by side, without knowing which is which.',
+      example: ['Do you fix punctures?', 'We do, usually while you…'],
+    },
+    reward: {
+      title: 'Find right answers',
+      text: 'It tries each question many times, and learns from the tries that score. No worked solutions needed.',
+      example: ['How many seats are left?', '… so that leaves 14'],
+    },
+    research: {
+      title: 'Teach a model to research my documents',
+      text: 'For questions where one look-up leads to the next. It needs only the documents, and no examples.',
+      example: ['Who insures the firm that cleans our offices?', 'Two searches later: Norvik Mutual'],
+    },
+  };
 
 const MOST_NAMED = 30;
 const FEW_EXAMPLES = 40;

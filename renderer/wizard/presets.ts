@@ -1,11 +1,11 @@
 import type { AnswerShape } from '../rewards/suggestion.ts';
 
-/** `rlSteps` replace the epochs when the model learns from a reward. */
+/** `rlSteps` replace the epochs when the model learns from a reward. A researcher gets `questions` planted for it. */
 // prettier-ignore
 export const PRESETS = {
-  quick: { title: 'Quick', text: 'A first look at whether it works', epochs: 1, leastSteps: 20, rlSteps: 20, rank: 8 },
-  balanced: { title: 'Balanced', text: 'Right for most data', epochs: 2, leastSteps: 45, rlSteps: 60, rank: 16 },
-  thorough: { title: 'Thorough', text: 'Longer, with more room to learn', epochs: 4, leastSteps: 100, rlSteps: 200, rank: 32 },
+  quick: { title: 'Quick', text: 'A first look at whether it works', epochs: 1, leastSteps: 20, rlSteps: 20, questions: 150, rank: 8 },
+  balanced: { title: 'Balanced', text: 'Right for most data', epochs: 2, leastSteps: 45, rlSteps: 60, questions: 400, rank: 16 },
+  thorough: { title: 'Thorough', text: 'Longer, with more room to learn', epochs: 4, leastSteps: 100, rlSteps: 200, questions: 1200, rank: 32 },
 } as const;
 
 export type Preset = keyof typeof PRESETS;
@@ -46,6 +46,11 @@ export function rlSettingsFor(preset: Preset, parameters: number) {
     rank,
   } as const;
 }
+
+export const researchSettingsFor = (preset: Preset) => ({
+  rows: PRESETS[preset].questions,
+  rank: PRESETS[preset].rank,
+});
 
 /** In tokens: twice the usual answer, at three characters each, and for a number room to work it out. */
 export const replyLengthFor = (shape: AnswerShape, meanCharacters: number): number =>

@@ -94,6 +94,33 @@ export const SFT_SETTINGS: Groups = {
   'The run': [...SHARED.shares, { ...SHARED.patience, usual: '4' }, ...SHARED.machine],
 };
 
+const OF_RECIPE = 'Automatic';
+
+// prettier-ignore
+export const RESEARCH_SETTINGS: Groups = {
+  Training: [
+    SHARED.name,
+    { key: 'rows', label: 'Questions', help: 'How many are made, each with its facts planted and its searches shown.' },
+    { key: 'epochs', label: 'Epochs', help: 'Passes over the questions.', usual: OF_RECIPE },
+    { ...SHARED.lr, usual: OF_RECIPE },
+    ...SHARED.adapter,
+  ],
+  'What the model is shown': [
+    { key: 'results', label: 'Results a search', help: 'More find a fact more often, and are slower to learn on.', usual: OF_RECIPE },
+    { key: 'resultTokens', label: 'Longest result', help: 'In tokens.', usual: OF_RECIPE },
+    { key: 'window', label: 'Window', help: 'The most tokens that it holds at once.', usual: OF_RECIPE },
+    { key: 'maxSteps', label: 'Most steps', help: 'Searches, after which it must answer when it is judged.', usual: OF_RECIPE },
+  ],
+  'The run': [...SHARED.shares.map((share) => ({ ...share, usual: OF_RECIPE })), ...SHARED.machine],
+};
+
+/** Beside those below, for a researcher that learns from a reward. */
+// prettier-ignore
+export const RESEARCH_RL_SETTINGS: readonly Setting[] = [
+  { key: 'select', label: 'Question selection', help: 'Tries every question first, and keeps those that need a tool, or that are solved only sometimes.', choices: ['off', 'needs-tools', 'sometimes-solved'] },
+  { key: 'discount', label: 'Discount', help: 'When it rewrites a report: what a reward is worth one round earlier.' },
+];
+
 // prettier-ignore
 export const RL_SETTINGS: Groups = {
   Training: [

@@ -1,14 +1,15 @@
-import type { Goal, Overview } from '../../electron/api/contract.ts';
+import type { Goal, Overview, StrategyName } from '../../electron/api/contract.ts';
 import { DataSource } from '../data/data-source.svelte.ts';
+import { shelf } from '../documents/shelf.svelte.ts';
 import { RewardDraft } from '../rewards/reward-draft.svelte.ts';
 import { Trial } from '../rewards/trial.svelte.ts';
 import { Launch } from '../runs/launch.svelte.ts';
 import { api } from '../shared/connection.ts';
 import { lab } from '../shared/lab.svelte.ts';
 import { candidatesIn } from './candidates.ts';
-import { suggestInstruction } from './goals.ts';
+import { suggestInstruction, type WizardGoal } from './goals.ts';
 import { Planner } from './planner.svelte.ts';
-import { replyLengthFor, rlSettingsFor, settingsFor, sftRate, type Preset } from './presets.ts';
+import { replyLengthFor, researchSettingsFor, rlSettingsFor, settingsFor, sftRate, type Preset } from './presets.ts';
 import type { Draft, Overrides } from './settings.ts';
 
 const STEPS = ['Goal', 'Data', 'Model', 'Reward', 'Review', 'Train', 'Result'] as const;
@@ -19,11 +20,12 @@ const SAMPLES_SHOWN = 3;
 /** A fine-tune in the making. It keeps its place while the user looks at other screens. */
 class Wizard {
   step = $state<Step>('Goal');
-  #goal = $state<Goal>('categories');
+  #goal = $state<WizardGoal>('categories');
   readonly source = new DataSource();
   /** Undefined until the user writes one. */
   ownInstruction = $state<string>();
   modelKey = $state<string>();
+  strategy = $state<StrategyName>();
   preset = $state<Preset>('balanced');
   overrides = $state.raw<Overrides>({});
   readonly reward = new RewardDraft(this.source);
@@ -34,11 +36,12 @@ class Wizard {
 
   /** Plain text has no answers to reward. */
   readonly isRl = $derived(this.#goal === 'reward' && !this.source.isText);
+  readonly isResearch = $derived(this.#goal === 'research');
   readonly steps = $derived(STEPS.filter((step) => step !== 'Reward' || this.isRl));
 
   readonly instruction = $derived.by(() => {
-    const report = this.source.check.result;
-    return this.ownInstruction ?? (report ? suggestInstruction(this.goal, report) : '');
+    const [report, goal] = [this.source.check.result, this.#goal];
+    return this.ownInstruction ?? (report && goal !== 'research' ? suggestInstruction(goal, report) : '');
   });
 
   readonly model = $derived.by(() => {
@@ -56,12 +59,15 @@ class Wizard {
           maxNewTokens: replyLengthFor(this.reward.shape ?? 'word', report?.answers.meanLength ?? 0),
           ...(this.overrides.sftSteps && { sftLr: sftRate(parameters) }),
         }
-      : settingsFor(this.preset, report?.usable ?? 0, parameters);
+      : this.isResearch
+        ? researchSettingsFor(this.preset)
+        : settingsFor(this.preset, report?.usable ?? 0, parameters);
     return { ...settings, ...(!this.model?.hasAdapter && { rank }) };
   });
 
   readonly recipe = $derived.by((): Draft | undefined => {
     const { source, model, goal, instruction } = this;
+    if (goal === 'research') return model && this.#researcher(model.value);
     if (!source.request || !source.check.result?.usable || !model) return undefined;
     const kind = source.isText
       ? ({ method: 'cpt' } as const)
@@ -79,13 +85,13 @@ class Wizard {
   /** What the model replied before training, once it has been asked under these settings. */
   readonly sampled = $derived(this.recipe && this.isRl ? this.planner.repliesTo(this.recipe) : undefined);
 
-  get goal(): Goal {
+  get goal(): WizardGoal {
     return this.#goal;
   }
 
-  set goal(goal: Goal) {
-    // The two kinds of training have different settings.
-    if ((goal === 'reward') !== (this.#goal === 'reward')) this.overrides = {};
+  set goal(goal: WizardGoal) {
+    // These kinds of training have settings of their own.
+    if (['reward', 'research'].some((own) => (goal === own) !== (this.#goal === own))) this.overrides = {};
     [this.#goal, this.source.asFields] = [goal, goal === 'fields'];
     void this.source.recheck();
   }
@@ -110,11 +116,12 @@ class Wizard {
     this.launch.reset();
     this.source.close();
     [this.step, this.preset, this.overrides] = ['Goal', 'balanced', {}];
-    this.run = this.ownInstruction = this.reward.own = undefined;
+    this.run = this.strategy = this.ownInstruction = this.reward.own = undefined;
   }
 
   async open(file: string): Promise<void> {
     if (this.run) this.restart();
+    if (this.isResearch) [this.goal, this.step] = ['categories', 'Goal'];
     [this.ownInstruction, this.overrides] = [undefined, {}];
     // Someone who drops a file first has yet to say what it is for.
     if (this.step !== 'Goal') this.step = 'Data';
@@ -131,6 +138,13 @@ class Wizard {
     const recipe = $state.snapshot(this.recipe);
     const run = recipe && (await this.launch.begin((call) => api.runs.train(recipe, call)));
     if (run) [this.run, this.step] = [run, 'Train'];
+  }
+
+  #researcher(model: string): Draft | undefined {
+    const { current: library, name } = shelf;
+    if (!library?.readable.length) return undefined;
+    const own = { name: `Researcher of ${name}`, model, agent: this.strategy ?? 'research', library: library.id };
+    return { ...own, ...this.suggested, ...this.overrides };
   }
 }
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { folded, tintOf, visibleTokens } from '../../renderer/runs/replies.ts';
+import { folded, spansOf, tintOf, visibleTokens } from '../../renderer/runs/replies.ts';
 
 const reply = (pieces, reward, more = {}) => ({
   text: pieces.join(''),
@@ -51,5 +51,14 @@ test('a character of several tokens shows the most unsure of them', () => {
     { text: '猫', entropy: 3 },
     { text: '!', entropy: 0.2 },
     { text: '<result>', entropy: null },
+  ]);
+});
+
+test('a trajectory is cut where writing and reading take turns', () => {
+  const spans = spansOf({ pieces: ['a', 'b', 'c', 'd', 'e'], entropies: [0, 1, null, null, 0] });
+  expect(spans).toEqual([
+    { isMasked: false, pieces: ['a', 'b'], entropies: [0, 1] },
+    { isMasked: true, pieces: ['c', 'd'], entropies: [null, null] },
+    { isMasked: false, pieces: ['e'], entropies: [0] },
   ]);
 });

@@ -6,11 +6,12 @@ import { forWindow } from '../../renderer/shared/messages.ts';
 import { adviceOn } from '../../renderer/wizard/advice.ts';
 import { costKey, repliesKey } from '../../renderer/wizard/plan-keys.ts';
 import { replyLengthFor, rlSettingsFor, sftRate } from '../../renderer/wizard/presets.ts';
-import { RL_SETTINGS, withSetting, written } from '../../renderer/wizard/settings.ts';
+import { RESEARCH_RL_SETTINGS, RL_SETTINGS, withSetting, written } from '../../renderer/wizard/settings.ts';
 
 const settings = Object.fromEntries(
   Object.values(RL_SETTINGS)
     .flat()
+    .concat(RESEARCH_RL_SETTINGS)
     .map((one) => [one.key, one]),
 );
 const recipe = { model: 'm', data: 'd', ...rlSettingsFor('balanced', 135e6), reward: 'exact', maxNewTokens: 32 };

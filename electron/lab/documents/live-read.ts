@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { TraceEntry } from '../agents/trace.ts';
 import type { JobContext, JobEvent } from '../jobs/events.ts';
 import type { Answer } from './asking/answer.ts';
 import type { AskRequest } from './asking/request.ts';
@@ -12,12 +13,16 @@ export class LiveRead {
   #isAbandoned = false;
   /** The latest of each kind, with all the text so far. */
   readonly #state = new Map<string, JobEvent>();
-  readonly #trace: JobEvent[] = [];
+  readonly #trace: TraceEntry[] = [];
   readonly #followers = new Set<JobContext['report']>();
 
   get coverage(): number {
     const latest = this.#state.get('reading');
     return latest?.kind === 'reading' ? latest.strip.coverage : 0;
+  }
+
+  get trace(): readonly TraceEntry[] {
+    return this.#trace;
   }
 
   /** Whether it was left as it stood, to be resumed. */
@@ -57,7 +62,8 @@ export class LiveRead {
 
   async follow(ended: Promise<unknown>, { signal, report }: JobContext): Promise<void> {
     signal.throwIfAborted();
-    for (const event of [...this.#state.values(), ...this.#trace]) report(event);
+    for (const event of this.#state.values()) report(event);
+    for (const entry of this.#trace) report({ kind: 'trace', entry });
     this.#followers.add(report);
     await Promise.race([ended, once(signal, 'abort')]);
     this.#followers.delete(report);
@@ -67,7 +73,7 @@ export class LiveRead {
     const key = event.kind === 'text' ? event.part : event.kind === 'notice' ? event.message : event.kind;
     const before = this.#state.get(key);
     const isMoreText = event.kind === 'text' && before?.kind === 'text';
-    if (event.kind === 'trace') this.#trace.push(event);
+    if (event.kind === 'trace') this.#trace.push(event.entry);
     else this.#state.set(key, isMoreText ? { ...event, text: before.text + event.text } : event);
     for (const report of this.#followers) report(event);
   }

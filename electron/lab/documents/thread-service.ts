@@ -76,7 +76,10 @@ export class ThreadService {
   }
 
   reading(): OpenQuestion[] {
-    return [...this.#reads.values()].map(({ place, read }) => ({ ...place, coverage: read.coverage }));
+    return [...this.#reads.values()].map(({ place, read }) => ({
+      ...place,
+      coverage: read.trace.length > 0 ? undefined : read.coverage,
+    }));
   }
 
   /** Those that a crash or a quit cut short. */
@@ -119,8 +122,9 @@ export class ThreadService {
     const outcome = await read
       .answer(this.answer, request)
       .catch((error: unknown) => ({ state: 'failed' as const, error: describeFailure(error), answer: undefined }));
+    const trace = outcome.answer || read.trace.length === 0 ? undefined : [...read.trace];
     const record = (turn: Turn, index: number): Turn =>
-      index === place.turn ? { ...turn, ...outcome, answer: outcome.answer ?? turn.answer } : turn;
+      index === place.turn ? { ...turn, ...outcome, answer: outcome.answer ?? turn.answer, trace } : turn;
     try {
       if (!read.isAbandoned || outcome.state === 'answered') await this.#inTurn(() => this.#change(place, record));
     } finally {

@@ -1,6 +1,7 @@
 // The questions that were put to a library, and their answers. A thread is a question with its follow-ups.
 import path from 'node:path';
 import { z } from 'zod';
+import { TraceEntry } from '../agents/trace.ts';
 import { RecordId, TitledRecords } from '../workspace/titled-records.ts';
 import { librariesFolder, type Workspace } from '../workspace/workspace.ts';
 import { Answer } from './asking/answer.ts';
@@ -14,6 +15,8 @@ const Turn = z.object({
   /** Unless it is `answered`, the answer so far. */
   answer: Answer.optional(),
   error: z.string().optional(),
+  /** Of research that ended without an answer, which would have held it. */
+  trace: z.array(TraceEntry).optional(),
 });
 export type Turn = z.infer<typeof Turn>;
 
@@ -35,7 +38,7 @@ export type ThreadQuestion = z.infer<typeof ThreadQuestion>;
 export interface OpenQuestion extends OneThread {
   readonly turn: number;
   readonly question: string;
-  /** While it is being read. */
+  /** While it is being read. Research has no share to work through. */
   readonly coverage?: number;
 }
 

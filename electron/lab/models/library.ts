@@ -2,6 +2,7 @@
 import { mkdir, statfs } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
+import type { Researcher } from '../agents/settings.ts';
 import { UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { statOf } from '../workspace/files.ts';
@@ -39,7 +40,7 @@ export interface FoundModel {
 
 export interface Library {
   /** Those that write text. */
-  readonly models: (StoredModel & { readonly fit: Fit })[];
+  readonly models: (StoredModel & { readonly fit: Fit; readonly researcher?: Researcher })[];
   /** Search uses the one that is `inUse`. */
   readonly embeddingModels: (StoredModel & { readonly fit: Fit; readonly inUse: boolean })[];
   readonly found: FoundModel[];
@@ -67,7 +68,8 @@ async function describeStored(workspace: Workspace, machine: Machine): Promise<L
   const described: Library['models'] = [];
   for (const model of await listModels(workspace)) {
     const summary = await inspectModel(workspace, model.adapts?.path ?? model.path).catch(() => model);
-    described.push({ ...model, fit: fitOf(summary, machine) });
+    const own = await inspectModel(workspace, model.path).catch(() => undefined);
+    described.push({ ...model, fit: fitOf(summary, machine), researcher: own?.habits.researcher });
   }
   return described;
 }

@@ -122,6 +122,8 @@ describe('training', () => {
     const out = path.join(scratchFolder(), 'researcher.gguf');
     await finished(models.export({ model: run, format: 'gguf', quant: 'f32', out, verify: false }));
     expect(readHabits((await readGguf(out)).metadata).researcher).toMatchObject({ agent: 'iterative', results: 2 });
+    await finished(models.import({ path: out }));
+    expect((await models.list()).models).toMatchObject([{ researcher: { agent: 'iterative' } }]);
     const answer = await finished(reading.ask({ question, files: [notes], model: out, maxSteps: 1, maxNewTokens: 16 }));
     expect(answer.research.agent).toBe('iterative');
     expect((await finished(reading.plan({ question, files: [notes], model: out }))).mode).toBe('research');

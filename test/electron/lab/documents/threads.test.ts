@@ -128,3 +128,20 @@ test('deleting a library during a read ends the read and leaves none of its ques
   await service.removeAll('leases');
   expect([service.reading(), existsSync(threadsFolder(workspace, place.library))]).toEqual([[], false]);
 });
+
+test('research that is stopped keeps its trace, until it is started again', async () => {
+  const { place, calls, service, ask, ended, turns } = await setUp();
+  const entry = { run: 1, step: 1, kind: 'call', tool: 'search', text: 'rent' };
+  await ask('Who pays?');
+  calls[0].report({ kind: 'trace', entry });
+  expect(service.reading()).toEqual([{ ...place, turn: 0, question: 'Who pays?' }]);
+  const late = recordingContext();
+  await Promise.all([service.follow(place, late), service.stop(place)]);
+  expect(late.events).toEqual([{ kind: 'trace', entry }]);
+  expect(await turns()).toMatchObject([{ state: 'stopped', trace: [entry] }]);
+  await ask('Who pays?', 0);
+  calls[1].report({ kind: 'trace', entry });
+  calls[1].resolve(answerOf('The tenant.'));
+  await ended();
+  expect((await turns())[0].trace).toBeUndefined();
+});
