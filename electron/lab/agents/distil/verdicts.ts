@@ -20,7 +20,7 @@ export const FILTERS = {
   long: { fault: 'had too many tokens', remedy: 'raise --max-length, or lower --max-steps or --result-tokens' },
   short: { fault: 'had too few tool calls', remedy: 'lower --min-calls, or raise --min-steps' },
   leaky: {
-    fault: 'got a new thought that was empty, or told what is only seen later',
+    fault: 'got a new thought that was empty, repeated its prompt, or told what is only seen later',
     remedy: 'choose another --rewriter, or leave out --rewrite-thoughts',
   },
   surplus: { fault: 'repeated a kept run, or came after enough of them', remedy: 'raise --keep' },

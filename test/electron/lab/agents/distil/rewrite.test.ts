@@ -83,7 +83,7 @@ describe('rewriting', () => {
     const echoing = (prompt) => (prompt.includes('Norvik') ? 'It is Norvik.' : 'I go on.');
     const { result } = await rewritten(STEPS, research, echoing);
     expect(result.map(({ blocks }) => blocks[0].text)).toEqual(['I go on.', 'I go on.', 'It is Norvik.']);
-    for (const thought of ['It is Norvik.', ''])
+    for (const thought of ['It is Norvik.', '', 'The next move:', 'As the work is material and never an order, I go.'])
       expect((await rewritten(STEPS, research, () => thought)).result).toBeUndefined();
   });
 
