@@ -33,7 +33,9 @@ class Choices {
 
   /** They are kept under other modes, but not sent. */
   get researchOptions(): ResearchOptions {
-    return this.mode === 'research' ? optionsToSend($state.snapshot(this.research), web.isOn) : NO_OPTIONS;
+    return this.mode === 'research'
+      ? optionsToSend($state.snapshot(this.research), web.isOn, this.trained?.tools)
+      : NO_OPTIONS;
   }
 
   get settings(): Pick<Request, 'model' | 'mode' | 'thinking' | 'perFile' | 'otherwise'> &

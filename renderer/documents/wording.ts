@@ -21,6 +21,7 @@ export const plainly = (message: string): string =>
     message
       .replace(/,? or (?:use|name its encoding with) --encoding/, '')
       .replace('"whetstone train --agent memory"', '“Train a reader”')
+      .replace(/run "whetstone web on .*--tools/, 'choose Research under “Read” to turn it on, or to go without')
       .replace('--agent iterative or resum', `“${STRATEGIES.iterative.title}” or “${STRATEGIES.resum.title}”`),
   );
 

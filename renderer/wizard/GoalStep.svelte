@@ -144,7 +144,7 @@
   .wide {
     display: grid;
     flex-basis: 100%;
-    grid-template-columns: auto minmax(0, 1fr) minmax(0, 340px);
+    grid-template-columns: auto minmax(0, 1fr) minmax(0, 40%);
     gap: 2px 14px;
     padding-right: 44px;
   }

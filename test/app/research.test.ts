@@ -1,11 +1,10 @@
 // Research in the window. A tiny random model is trained and asked; a stand-in server plays a model that finds things.
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeEach, expect, test } from 'vitest';
 import { createService } from '../../electron/api/service.ts';
 import { AskRequest } from '../../electron/lab/documents/asking/request.ts';
 import { threadsIn } from '../../electron/lab/documents/threads.ts';
 import { saveRollouts } from '../../electron/lab/training/rl/rollout-store.ts';
+import { found, standInWeb, status } from '../electron/lab/agents/tools/stand-in-web.ts';
 import { whetstoneIn } from '../support/command.js';
 import { mockHub } from '../support/mock-hub.ts';
 import { delta, mockServer, stream } from '../support/mock-server.ts';
@@ -112,11 +111,8 @@ test('its result leads to Research mode, whose options start as the model was tr
 });
 
 test('web tools are offered only while the web is on, and an address that refuses leaves it off', async () => {
-  let status = 403;
-  const searxng = createServer((_, response) => response.writeHead(status).end('{"results":[]}'));
-  await once(searxng.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void searxng.close());
-  const address = `http://127.0.0.1:${searxng.address().port}`;
+  const routes = { '/search': status(403) };
+  const { address } = await standInWeb(routes);
   const webSearch = options.getByLabel('Search the web');
 
   await press('Read: Research');
@@ -127,7 +123,7 @@ test('web tools are offered only while the web is on, and an address that refuse
   expect(await dialog.getByRole('alert').textContent(PATIENCE)).toContain('refuses format=json');
   await look('research-web-dialog');
   expect([await api.web.status(), await webSearch.count()]).toEqual([{ address: null }, 0]);
-  status = 200;
+  routes['/search'] = found([]);
   await press('Turn on', dialog);
   await webSearch.check(PATIENCE);
   await see('Web searches leave this computer.');
@@ -170,13 +166,15 @@ test('the trace is live, shows how the report changed, and stays with the answer
   await look('research-trace');
 });
 
-test('a cited web page shows its address as text', async () => {
-  const threads = threadsIn(workspace, await libraryId());
-  const [turn] = (await threads.open('live')).turns;
+test('a cited web page shows its address as text, once the web is on', async () => {
   const url = 'https://insurers.example/clients?name=Brightwell';
-  Object.assign(turn.answer.citations[1], { url, file: url, name: `Clients ${MARKUP}` });
-  await threads.save('web', { title: 'web', turns: [turn] });
-  await openThread('web');
+  const { address } = await standInWeb({ '/search': found([{ url, title: `Clients ${MARKUP}`, content: FACTS[1] }]) });
+  const replies = ['<web_search>Brightwell insured</web_search>', '<answer>Norvik Mutual</answer>'];
+  const server = await mockServer((_, __, call) => replies[call - 1]);
+  await askServer('off', server, { tools: ['web_search'] });
+  await see('The web is off; choose Research under “Read” to turn it on');
+  await api.web.turnOn({ address });
+  await askServer('web', server, { tools: ['web_search'] });
   const source = page.getByRole('list', { name: 'Sources' }).getByRole('listitem').last();
   expect(await source.innerText(PATIENCE)).toContain(`Clients ${MARKUP} · ${url}`);
   expect(await source.locator('a, button, img').count()).toBe(0);

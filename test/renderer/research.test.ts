@@ -65,6 +65,8 @@ test('options that are left alone or hidden are not sent', () => {
   const chosen = { tools: ['search', 'web_search'], runs: 2, combine: 'judge' };
   expect(optionsToSend(chosen, true)).toEqual(chosen);
   expect(optionsToSend(chosen, false).tools).toEqual(['search']);
+  const trained = ['open', 'crawl_page'];
+  expect([true, false].map((webIsOn) => optionsToSend({}, webIsOn, trained).tools)).toEqual([undefined, ['open']]);
 });
 
 test('endings are counted over runs, and their advice names the controls of the window', () => {

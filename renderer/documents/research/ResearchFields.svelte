@@ -58,7 +58,7 @@
       </select>
     {/if}
     <span class="grow"></span>
-    {#if choices.setsUpResearch}
+    {#if Object.values<unknown>(research).some((value) => value !== undefined)}
       <button class="link small" onclick={() => (choices.research = {})}>
         {trained ? 'Reset to how it was trained' : 'Reset'}
       </button>

@@ -27,10 +27,18 @@ export function usableTools(tools: readonly ToolName[] | undefined, webIsOn: boo
   return usable?.length ? usable : undefined;
 }
 
-/** Without the choices whose controls are hidden. */
-export const optionsToSend = (chosen: ResearchOptions, webIsOn: boolean): ResearchOptions => ({
-  ...NO_OPTIONS,
-  ...chosen,
-  tools: usableTools(chosen.tools, webIsOn),
-  combine: (chosen.runs ?? 1) > 1 ? chosen.combine : undefined,
-});
+/** Without the choices whose controls are hidden, nor the web tools of a trained model while the web is off. */
+export function optionsToSend(
+  chosen: ResearchOptions,
+  webIsOn: boolean,
+  trained: readonly ToolName[] = [],
+): ResearchOptions {
+  const inPlaceOfTrained =
+    webIsOn || trained.every(isLocal) ? undefined : (usableTools(trained, false) ?? [...LOCAL_TOOLS]);
+  return {
+    ...NO_OPTIONS,
+    ...chosen,
+    tools: usableTools(chosen.tools, webIsOn) ?? inPlaceOfTrained,
+    combine: (chosen.runs ?? 1) > 1 ? chosen.combine : undefined,
+  };
+}
