@@ -11,6 +11,12 @@ function describeBest({ best, startingLoss, startingScore }: RunReport): string 
   return `Validation ${measure} went from ${from?.toFixed(4) ?? '?'} to ${to?.toFixed(4) ?? '?'}, at step ${best.step}, which is the one kept.`;
 }
 
+/** An agent has learnt its own loop, and nothing about chatting. */
+const commandFor = ({ run, recipe: { agent } }: RunReport): string =>
+  agent
+    ? `ask "QUESTION" FILES --model ${run} --mode ${agent === 'memory' ? 'memory' : 'research'}`
+    : `chat --model ${run}`;
+
 export function describeEnd(report: RunReport): string {
   const { run, status, steps, stoppedEarly, duplicateOf, changes, seconds = 0 } = report;
   if (status !== 'completed')
@@ -18,7 +24,7 @@ export function describeEnd(report: RunReport): string {
   return [
     `Trained ${counted(steps, 'step')} in ${formatDuration(seconds)}${stoppedEarly ? ', ending early because validation stopped improving' : ''}.`,
     describeBest(report),
-    `Try it: whetstone chat --model ${run}`,
+    `Try it: whetstone ${commandFor(report)}`,
     duplicateOf &&
       !changes?.reward &&
       `Against its original: whetstone runs compare ${duplicateOf.replace(/@\d+$/, '')} ${run}`,
