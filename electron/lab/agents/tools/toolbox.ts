@@ -1,7 +1,6 @@
 import type { Corpus } from '../../documents/document.ts';
-import { UsageError } from '../../errors.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { WEB_TOOLS, type Researcher } from '../settings.ts';
+import type { Researcher } from '../settings.ts';
 import { Browser, textTokens } from './browse/browser.ts';
 import { Parts } from './browse/parts.ts';
 import { Shelf } from './browse/shelf.ts';
@@ -12,9 +11,8 @@ import { bounded, roomOf } from './room.ts';
 import { searchTool, type Search } from './search.ts';
 import type { Tools } from './tool.ts';
 import { crawlTool } from './web/crawl-page.ts';
-import type { Web } from './web/download.ts';
 import { SYSTEM_NETWORK, type Network } from './web/network.ts';
-import { webStatus } from './web/setting.ts';
+import { searxngFor } from './web/setting.ts';
 import { webSearchTool } from './web/web-search.ts';
 
 export interface Reach {
@@ -25,23 +23,12 @@ export interface Reach {
   readonly network?: Network;
 }
 
-/** Undefined unless a tool for it is named. */
-async function webOf({ workspace, network = SYSTEM_NETWORK }: Reach, { tools }: Researcher): Promise<Web | undefined> {
-  const named = WEB_TOOLS.filter((tool) => tools.includes(tool)).join(' and ');
-  if (!named) return undefined;
-  if (!workspace) throw new UsageError(`Training never uses the web; leave ${named} out of --tools.`);
-  const { address } = await webStatus(workspace);
-  if (address) return { address, network };
-  throw new UsageError(
-    `The web is off; run "whetstone web on ADDRESS" with the address of your SearXNG, or leave ${named} out of --tools.`,
-  );
-}
-
 /** Gives fresh tools for each run. The loop offers a model only those that the settings name. */
 export async function openToolbox(reach: Reach, settings: Researcher): Promise<() => Tools> {
-  const { corpus, search } = reach;
+  const { corpus, search, workspace, network = SYSTEM_NETWORK } = reach;
   const [{ tools }, tokens] = [settings, roomOf(settings)];
-  const web = await webOf(reach, settings);
+  const address = await searxngFor(tools, workspace);
+  const web = address === undefined ? undefined : { address, network };
   // Its parser and tables of encodings are slow to load.
   const pages = web && tools.includes('crawl_page') ? await import('./web/read-page.ts') : undefined;
   const searching = searchTool(corpus, search, settings);

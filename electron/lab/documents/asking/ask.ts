@@ -1,4 +1,5 @@
 // The service's side of a question: the documents, the model and the plan.
+import { searxngFor } from '../../agents/tools/web/setting.ts';
 import { mergeHabits } from '../../chat/habits.ts';
 import { chooseCompute } from '../../devices/compute.ts';
 import { UsageError } from '../../errors.ts';
@@ -44,6 +45,7 @@ export async function settingOf(
 
 async function prepare(workspace: Workspace, request: AskRequest, context: JobContext) {
   // Before any download.
+  await searxngFor(request.tools ?? [], workspace);
   const ref = await locateCorpus(workspace, request, context);
   const resolved = await resolveSpeaker(workspace, request.model, context);
   if ('url' in resolved) {

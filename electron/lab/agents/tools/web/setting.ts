@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { unlessMissing, UsageError } from '../../../errors.ts';
 import { readRecord, writeRecord } from '../../../workspace/records.ts';
 import { webFile, type Workspace } from '../../../workspace/workspace.ts';
+import { WEB_TOOLS, type ToolName } from '../../settings.ts';
 import { SYSTEM_NETWORK } from './network.ts';
 import { askSearxng } from './searxng.ts';
 
@@ -30,6 +31,18 @@ function instanceAt(typed: string): string {
 
 export const webStatus = (workspace: Workspace): Promise<WebStatus> =>
   unlessMissing(readRecord(webFile(workspace), WebRecord), { address: null });
+
+/** Undefined unless a tool for the web is named. Training gives no workspace. */
+export async function searxngFor(tools: readonly ToolName[], workspace?: Workspace): Promise<string | undefined> {
+  const named = WEB_TOOLS.filter((tool) => tools.includes(tool)).join(' and ');
+  if (!named) return undefined;
+  if (!workspace) throw new UsageError(`Training never uses the web; leave ${named} out of --tools.`);
+  const { address } = await webStatus(workspace);
+  if (address) return address;
+  throw new UsageError(
+    `The web is off; run "whetstone web on ADDRESS" with the address of your SearXNG, or leave ${named} out of --tools.`,
+  );
+}
 
 /** An address that does not answer a search leaves the setting as it was. */
 export async function turnWebOn(
