@@ -9,6 +9,15 @@ const TEST = { rows: 100, hops: 2, seed: 1 };
 const UNTRAINED_ROWS = 30;
 const STRATEGIES = ['research', 'iterative', 'resum', 'truncate', 'chain'];
 
+/** Those with a form of their own are taught it first. The others get a window so small that they must make room. */
+const OTHERS = {
+  iterative: { taughtRows: 40, method: 'gspo' },
+  chain: { taughtRows: 40, method: 'grpo' },
+  resum: { window: 360, method: 'grpo' },
+  truncate: { window: 360, method: 'grpo' },
+};
+const BRIEFLY = { 'hold-out': 0, validation: 0 };
+
 const flags = (options) => Object.entries(options).flatMap(([name, value]) => [`--${name}`, value]);
 
 export function researchBenchmarks({ whetstone, model, scratch }) {
@@ -35,6 +44,16 @@ export function researchBenchmarks({ whetstone, model, scratch }) {
     );
   }
 
+  async function tryOthers(warm, test) {
+    for (const [agent, { taughtRows, ...options }] of Object.entries(OTHERS)) {
+      const taught = taughtRows ? await train({ model: warm.run, agent, rows: taughtRows, ...BRIEFLY }) : warm;
+      const { run, metrics } = await train({ model: taught.run, agent, rows: 8, steps: 1, ...options, ...BRIEFLY });
+      const [{ reward, gradientNorm }] = metrics;
+      const label = `${agent}, after a step with reward ${reward.toFixed(2)} and gradient ${gradientNorm.toFixed(2)}`;
+      await score(label, test, { model: run, mode: 'research', 'max-steps': 4, limit: 20 });
+    }
+  }
+
   return {
     async research() {
       console.log('Two-hop questions on held-out names, in the Bible');
@@ -58,6 +77,7 @@ export function researchBenchmarks({ whetstone, model, scratch }) {
       const reworded = await plant('held-out');
       for (const [label, { run }] of Object.entries({ SFT: warm, RL: rewarded }))
         await score(`after ${label}, in new wordings too`, reworded, { model: run, ...research });
+      await tryOthers(warm, test);
     },
 
     async rounds() {
