@@ -21,8 +21,8 @@ export const withResearch = (command: Command): Command =>
   withResearcher(command)
     .option('--agent <strategy>', `${AGENT_HELP} (default research)`)
     .option('--min-steps <count>', 'calls of tools before it may answer (default 1)', number)
-    .option('--max-tokens <count>', 'all that it may write in a run', number)
-    .option('--max-seconds <count>', 'all the time that a run may take', number);
+    .option('--max-tokens <count>', 'that it may write in a run, after which it must answer', number)
+    .option('--max-seconds <count>', 'after which its next step must be the answer', number);
 
 export const withParallelRuns = (command: Command): Command =>
   command

@@ -9,12 +9,12 @@ const TEST = { rows: 100, hops: 2, seed: 1 };
 const UNTRAINED_ROWS = 30;
 const STRATEGIES = ['research', 'iterative', 'resum', 'truncate', 'chain'];
 
-/** Those with a form of their own are taught it first. The others get a window so small that they must make room. */
+/** Those with a form of their own are taught it first. The others get a window so small that they must often make room. */
 const OTHERS = {
   iterative: { taughtRows: 40, method: 'gspo' },
   chain: { taughtRows: 40, method: 'grpo' },
-  resum: { window: 360, method: 'grpo' },
-  truncate: { window: 360, method: 'grpo' },
+  resum: { window: 480, method: 'grpo' },
+  truncate: { window: 480, method: 'grpo' },
 };
 const BRIEFLY = { 'hold-out': 0, validation: 0 };
 

@@ -8,6 +8,7 @@ export const WARNINGS = {
   repeat: 'You made this call before. Try another, or answer.',
   monotony: 'You have called only this tool for a while. Reflect, and change your plan or answer.',
   format: 'That step had neither a call nor an answer. Write one of them, between its tags.',
+  haste: 'It is too soon to answer. Call a tool first.',
   demand: 'No more calls. Answer now.',
 };
 

@@ -2,8 +2,9 @@
 import { at } from '../../../native/numbers.ts';
 import { seededRandom, shuffled } from '../../../native/random.ts';
 import type { LanguageModel } from '../chat/language-model.ts';
-import type { Conversation } from '../chat/messages.ts';
+import { THINK_CLOSE, type Conversation } from '../chat/messages.ts';
 import { saysNotFound } from '../documents/memory/protocol.ts';
+import { describeFailure } from '../errors.ts';
 import { RULES } from '../rewards/rules.ts';
 import { asText, readBlocks, tagged } from './blocks.ts';
 import { blockRule, textRule } from './form.ts';
@@ -16,6 +17,8 @@ import { totalUsage, type TraceEntry, type Usage } from './trace.ts';
 
 export interface Investigation extends Omit<ResearchTask, 'tools'>, ParallelOptions {
   readonly toolbox: () => Tools;
+  /** An answer that fails this never displaces one that passes. */
+  readonly isSupported?: (answer: string, runs: readonly ResearchRun[]) => boolean;
 }
 
 export interface Conclusion {
@@ -77,13 +80,22 @@ export async function investigate(
   task: Investigation,
   { onTrace, ...options }: Omit<RunOptions, 'onTrace'> & { readonly onTrace?: (entry: TraceEntry) => void },
 ): Promise<Conclusion> {
-  const { runs: count = 1, combine: how = 'synthesis' } = task;
+  const { runs: count = 1, combine: how = 'synthesis', isSupported = () => true } = task;
   const { seed = 0, signal, temperature = count > 1 ? PARALLEL_TEMPERATURE : undefined } = options;
   const runs: ResearchRun[] = [];
+  /** A model that fails midway costs none of the runs that are finished. */
+  const excuse = (run: number) => (error: unknown) => {
+    if (runs.length === 0 || signal?.aborted) throw error;
+    onTrace?.({ run, step: 1, kind: 'warning', text: describeFailure(error) });
+    return undefined;
+  };
   for (let run = 1; run <= count; run++) {
     const own = { ...options, temperature, seed: (count * seed + run - 1) % 2 ** 31 };
     const tell: RunOptions['onTrace'] = (entry) => onTrace?.({ run, ...entry });
-    runs.push(await runResearch(model, { ...task, tools: task.toolbox() }, { ...own, onTrace: tell }));
+    const running = runResearch(model, { ...task, tools: task.toolbox() }, { ...own, onTrace: tell });
+    const finished = await running.catch(excuse(run));
+    if (!finished) break;
+    runs.push(finished);
   }
   const meter = new Meter();
   const concluded = (answer: string | undefined): Conclusion => ({
@@ -92,7 +104,9 @@ export async function investigate(
     usage: totalUsage([meter.usage, ...runs.map(({ usage }) => usage)]),
   });
   const found = runs.flatMap((run) =>
-    run.answer === undefined || saysNotFound(run.answer) ? [] : [{ answer: run.answer, report: findingsOf(run) }],
+    run.answer === undefined || saysNotFound(run.answer) || !isSupported(run.answer, runs)
+      ? []
+      : [{ answer: run.answer, report: findingsOf(run) }],
   );
   const [first] = found;
   if (!first) return concluded(runs.find(({ answer }) => answer !== undefined)?.answer);
@@ -104,16 +118,16 @@ export async function investigate(
     how === 'judge'
       ? candidates.map((_, index) => `"${index + 1}"`).join(' | ')
       : blockRule('answer', textRule(2 * ANSWER_TOKENS));
-  const { text } = await meter.call(
+  const reply = meter.call(
     task.assistant,
     { conversation: promptFor(task, how, candidates), soFar: [] },
     { stops: ['</answer>'], grammar: `root ::= ${grammar}` },
     { signal, temperature: 0, maxNewTokens: ANSWER_TOKENS },
   );
+  const text = (await reply.catch(excuse(0)))?.text.split(THINK_CLOSE).at(-1) ?? '';
   const written = readBlocks(text).findLast(({ tag }) => tag === 'answer');
-  const chosen =
-    how === 'judge' ? candidates[Number(/(\d+)\D*$/.exec(text)?.[1]) - 1]?.answer : written && answerIn(written);
-  const answer = chosen || commonest(found);
+  const chosen = how === 'judge' ? candidates[Number(/\d+/.exec(text)?.[0]) - 1]?.answer : written && answerIn(written);
+  const answer = chosen && isSupported(chosen, runs) ? chosen : commonest(found);
   onTrace?.({ run: 0, step: 1, kind: how === 'judge' ? 'verdict' : 'synthesis', text: answer });
   return concluded(answer);
 }

@@ -93,7 +93,9 @@ class Loop {
       const mustSearch = this.#history.steps.length < this.task.settings.minSteps;
       const { step, cutOff } = await this.#write(ending ? 'answer' : mustSearch ? 'tool' : 'either');
       const action = actionOf(step.blocks);
-      if (action?.tag === 'answer') return this.#end(step, cutOff, ending ?? 'answered', answerIn(action));
+      // Only a server that ignores the grammar can answer too soon.
+      const isHasty = mustSearch && !ending && !this.task.isStrict;
+      if (action?.tag === 'answer' && !isHasty) return this.#end(step, cutOff, ending ?? 'answered', answerIn(action));
       if (ending || (!action && this.task.isStrict)) return this.#end(step, cutOff, ending ?? 'format');
       const observation = await this.#carryOut(action);
       this.#history = { ...this.#history, steps: [...this.#history.steps, { ...step, observation }] };
@@ -125,6 +127,7 @@ class Loop {
       { signal, temperature, maxNewTokens: tokens, seed: (1009 * seed + steps.length) % 2 ** 31 },
     );
     const blocks = readBlocks(text);
+    if (blocks.length === 0 && text.trim()) this.#tell('think', text.trim());
     for (const block of blocks) {
       const { tag } = block;
       if (isTool(tag)) this.#tell('call', block.text, { tool: tag });
@@ -135,9 +138,10 @@ class Loop {
 
   async #carryOut(action: Block | undefined): Promise<Observation> {
     this.#malformedInARow = action ? 0 : this.#malformedInARow + 1;
-    if (!action) {
-      this.#tell('warning', WARNINGS.format);
-      return { text: WARNINGS.format, failed: true };
+    if (!action || action.tag === 'answer') {
+      const text = action ? WARNINGS.haste : WARNINGS.format;
+      this.#tell('warning', text);
+      return { text, failed: true };
     }
     this.#meter.usage.toolCalls++;
     const signals = { run: this.options.signal, tool: this.#clock };

@@ -4,6 +4,7 @@ import { at } from '../../../native/numbers.ts';
 import { FormatError } from '../chat/chat-format.ts';
 import type { Stretch } from '../chat/language-model.ts';
 import type { Conversation, Message } from '../chat/messages.ts';
+import { lastBox } from '../rewards/parts.ts';
 import { actionOf, isTool, readBlocks, tagged, writeBlocks, type Block } from './blocks.ts';
 import { keepsForm } from './form.ts';
 import { answerIn } from './loop.ts';
@@ -27,30 +28,59 @@ export const rowOf = (question: string, steps: readonly Step[]): Conversation =>
   ],
 });
 
-/** Reading a file takes a turn's first thought apart from the rest. */
-const blocksOf = ({ reasoning_content: thought, content }: Message): Block[] =>
-  readBlocks((thought ? tagged('think', thought) : '') + content);
+const RESULT_MARK = /<\/?(?:result|observation)>/;
+
+const isResult = ({ role, content }: Message): boolean =>
+  role === 'tool' || (role === 'user' && content.trimStart().search(RESULT_MARK) === 0);
+
+/** A server's log has results as the user's turns, and ReSearch has them inside one reply. */
+function inTurns(message: Message): Message[] {
+  const { role, reasoning_content: thought, content } = message;
+  if (isResult(message)) {
+    const bare = /^\s*<(result|observation)>([^]*)<\/\1>\s*$/.exec(content)?.[2]?.trim();
+    return [{ role: 'tool', content: bare ?? content }];
+  }
+  if (role !== 'assistant') return [message];
+  // Reading a file takes a turn's first thought apart from the rest.
+  return ((thought ? tagged('think', thought) : '') + content)
+    .split(RESULT_MARK)
+    .map((part, index) => ({ role: index % 2 ? 'tool' : 'assistant', content: part.trim() }));
+}
+
+/** The row with each step and each result as a turn of its own. */
+export const inSteps = <Row extends Conversation>(row: Row): Row => ({
+  ...row,
+  messages: row.messages.flatMap(inTurns),
+});
+
+/** Teachers often leave out the box, without which the student would earn no reward. */
+const boxed = ({ tag, text }: Block): Block => ({
+  tag,
+  text: tag === 'answer' && lastBox(text) === undefined ? `\\boxed{${text}}` : text,
+});
 
 /** The answer in a row's last turn, whether that is a recorded step or only an answer. */
 export function referenceIn(reply: string): string {
-  const action = actionOf(readBlocks(reply));
+  const action = actionOf(readBlocks(reply.split(RESULT_MARK).at(-1) ?? ''));
   return action?.tag === 'answer' ? answerIn(action) : reply;
 }
 
 /** Undefined for a row that is only a question and its answer. */
-export function stepsIn({ messages }: Conversation, { agent, tools }: Researcher): Step[] | undefined {
+export function stepsIn(row: Conversation, { agent, tools }: Researcher): Step[] | undefined {
+  const [{ messages }, { form }] = [inSteps(row), STRATEGIES[agent]];
   const turns = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
   const steps = turns.flatMap((turn, index) => {
     const next = turns[index + 1];
-    return turn.role === 'assistant' ? [stepOf(blocksOf(turn), next?.role === 'tool' ? next.content : undefined)] : [];
+    const blocks = readBlocks(turn.content).map((block) => (form.boxed ? boxed(block) : block));
+    return turn.role === 'assistant' ? [stepOf(blocks, next?.role === 'tool' ? next.content : undefined)] : [];
   });
   if (steps.length <= 1 && !steps.some(({ blocks }) => actionOf(blocks))) return undefined;
   for (const [index, { said, blocks, observation }] of steps.entries()) {
     const { tag = 'answer' } = actionOf(blocks) ?? {};
     const isLast = index === steps.length - 1;
-    if (!keepsForm(STRATEGIES[agent].form, said.text, index === 0) || isLast !== (tag === 'answer'))
+    if (!keepsForm(form, said.text, index === 0) || isLast !== (tag === 'answer'))
       throw new FormatError(
-        `its step ${index + 1} is not in the form of the ${agent} agent. Train the agent that it was recorded for.`,
+        `its step ${index + 1} is not in the form of the ${agent} agent. Write it as <think>…</think>, the agent's other blocks, and a call such as <search>…</search> or last <answer>…</answer>; or train the agent that it was recorded for.`,
       );
     if (isTool(tag) && !tools.includes(tag))
       throw new FormatError(`its step ${index + 1} calls ${tag}, which the agent lacks. Add that to --tools.`);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { UsageError } from '../errors.ts';
 
 /** `truncate` is the baseline of `resum`: it forgets the oldest steps where that would summarise them. */
 export const StrategyName = z.enum(['research', 'iterative', 'resum', 'truncate', 'chain']);
@@ -64,6 +65,8 @@ export function researchSettings(
   const results = asked.results ?? base.results;
   const tools = asked.tools ?? base.tools;
   const minSteps = asked.minSteps ?? base.minSteps;
+  if (asked.maxSteps !== undefined && asked.maxSteps < minSteps)
+    throw new UsageError('--min-steps is above --max-steps; lower the one, or raise the other.');
   return {
     agent: asked.agent ?? base.agent,
     // In one order, so that the instructions are those of training.

@@ -119,7 +119,7 @@ export async function withCorpus(workspace: Workspace, request: Scoring, context
   return {
     ...request,
     mode,
-    corpus: hasCorpus ? await locateCorpus(workspace, { files, library }, context) : undefined,
+    corpus: hasCorpus ? await locateCorpus(workspace, { files, library, answers: [request.data] }, context) : undefined,
   };
 }
 

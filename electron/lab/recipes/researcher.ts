@@ -93,7 +93,7 @@ export async function withResearchCorpus(
   }
   // With data, the encoding is that file's.
   const encoding = data === undefined ? given.encoding : undefined;
-  const corpus = await readCorpus(workspace, { files, library, encoding }, context);
+  const corpus = await readCorpus(workspace, { files, library, encoding, answers: [data, given.heldOut] }, context);
   if (data === undefined) {
     const { researcher } = (await resolveModel(workspace, given.model, context)).habits;
     const continued = { ...researcher, ...givenOf(given), agent: given.agent };

@@ -71,6 +71,7 @@ describe('asking', () => {
     expect({ score, toolCalls: cost.toolCalls }).toEqual({ score: 1, toolCalls: 2 });
     expect(cost.tokens).toBeGreaterThan(200);
     expect(cost.seconds).toBeGreaterThan(0);
+    await expect(finished(evaluate({ ...request, documents: [data] }))).rejects.toThrow(/but the questions/);
     await expect(finished(evaluate(request))).rejects.toThrow(/give --documents or --library/);
   });
 });

@@ -5,7 +5,6 @@ import { engineBytes } from '../../chat/engine-bytes.ts';
 import type { Habits } from '../../chat/habits.ts';
 import type { LanguageModel } from '../../chat/language-model.ts';
 import type { LlamaEngine } from '../../chat/llama-engine.ts';
-import type { Conversation } from '../../chat/messages.ts';
 import { ServerModel } from '../../chat/server-model.ts';
 import { traitsOf } from '../../context/traits.ts';
 import type { Compute } from '../../devices/compute.ts';
@@ -41,20 +40,6 @@ export async function shortestContext(cast: Cast): Promise<number> {
 export async function identityOf(speaker: Speaker): Promise<unknown> {
   if ('url' in speaker) return [speaker.url, speaker.model];
   return [await fingerprint(speaker.file), speaker.adapterFile && (await fingerprint(speaker.adapterFile))];
-}
-
-/** The model, with these words before its instructions. No row holds them. */
-export function briefed(model: LanguageModel, system: string | undefined): LanguageModel {
-  if (!system) return model;
-  const brief = ({ messages }: Conversation): Conversation => ({
-    messages: messages.map((one) => (one.role === 'system' ? { ...one, content: `${system}\n${one.content}` } : one)),
-  });
-  const count = model.countTokens?.bind(model);
-  return {
-    thinks: model.thinks,
-    reply: (conversation, options) => model.reply(brief(conversation), options),
-    countTokens: count && ((conversation, soFar) => count(brief(conversation), soFar)),
-  };
 }
 
 export interface Manner extends Pick<Habits, 'thinking'> {

@@ -2,8 +2,8 @@
 import { rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { chooseCompute } from '../../devices/compute.ts';
-import { locateCorpus, type CorpusRef } from '../../documents/library/corpus.ts';
-import { UsageError } from '../../errors.ts';
+import { locateCorpus, nameUnread } from '../../documents/library/corpus.ts';
+import { describeFailure, UsageError } from '../../errors.ts';
 import { chooseDestination, openStaging, publish } from '../../export/destination.ts';
 import type { JobContext } from '../../jobs/events.ts';
 import { JobWorker } from '../../jobs/job-worker.ts';
@@ -51,20 +51,6 @@ async function destinationsOf({ out, data, overwrite }: DistilRequest) {
   return { rows, unsolved };
 }
 
-/** Questions and rows that lie among the documents would give their answers away. */
-function without(corpus: CorpusRef, files: readonly string[], { report }: JobContext): CorpusRef {
-  const documents = corpus.documents.filter(({ file }) => !files.includes(file));
-  if (documents.length === 0)
-    throw new UsageError('There is nothing to search but the questions; give other --documents.');
-  const answers = corpus.documents.filter(({ file }) => files.includes(file));
-  for (const { file, reason } of [
-    ...answers.map(({ file }) => ({ file, reason: 'It holds the answers.' })),
-    ...corpus.unreadFiles,
-  ])
-    report({ kind: 'notice', message: `${file} is left out. ${reason}` });
-  return { ...corpus, documents };
-}
-
 async function castOf(workspace: Workspace, request: DistilRequest, context: JobContext): Promise<Cast> {
   const teacher = await resolveSpeaker(workspace, request.model, context);
   const cast = async (name?: string) => (name === undefined ? teacher : resolveSpeaker(workspace, name, context));
@@ -98,8 +84,10 @@ function nextCommands(request: DistilRequest, settings: ResearchSettings, data: 
 export async function distil(workspace: Workspace, request: DistilRequest, context: JobContext): Promise<Distilled> {
   expectSound(request);
   const { rows, unsolved } = await destinationsOf(request);
-  const found = await locateCorpus(workspace, { files: request.documents, library: request.library }, context);
-  const corpus = without(found, [path.resolve(request.data), rows.path, unsolved.path], context);
+  const { documents, library, data } = request;
+  const answers = [data, rows.path, unsolved.path];
+  const corpus = await locateCorpus(workspace, { files: documents, library, answers }, context);
+  nameUnread(corpus, context);
   const reward = await settleReward(workspace, request, context);
   const cast = await castOf(workspace, request, context);
   const asked = { ...request, ...(cast.team && { agent: 'chain' as const }) };
@@ -112,8 +100,9 @@ export async function distil(workspace: Workspace, request: DistilRequest, conte
   const compute = loadsModel ? await chooseCompute(workspace, worker, request.device, context) : { useGpu: false };
   const order = { workspace, request, cast, settings, corpus, reward, compute, files };
   const tally = await worker.run('distil', order, context).catch((error: unknown) => {
-    if (!context.signal.aborted) throw error;
-    throw new Error('Stopped. The finished runs are recorded, and the same command goes on from them.');
+    if (error instanceof UsageError) throw error;
+    const cause = context.signal.aborted ? 'Stopped.' : describeFailure(error);
+    throw new Error(`${cause} The finished runs are recorded, and the same command goes on from them.`);
   });
   if (tally.rows === 0) throw new Error(whyNothingIsLeft(tally.dropped));
 

@@ -1,7 +1,6 @@
 // Which runs are worth imitating: WebDancer's filters, then those of Chain-of-Agents, then WebSailor's limits.
 import { MAX_MESSAGES } from '../../datasets/read-messages.ts';
 import { estimateTokens } from '../../documents/passages.ts';
-import { lastBox } from '../../rewards/parts.ts';
 import { wordsOf } from '../../rewards/rules.ts';
 import { isTool, type Block } from '../blocks.ts';
 import { WARNINGS } from '../calling.ts';
@@ -63,8 +62,7 @@ export function mostRepeats(text: string): number {
 
 function isInForm({ steps }: Candidate, { agent }: Researcher): boolean {
   const { form } = STRATEGIES[agent];
-  const last = steps.at(-1)?.blocks.at(-1);
-  if (last?.tag !== 'answer' || (form.boxed && lastBox(last.text) === undefined)) return false;
+  if (steps.at(-1)?.blocks.at(-1)?.tag !== 'answer') return false;
   return steps.every(({ said }, index) => keepsForm(form, said.text, index === 0));
 }
 

@@ -106,9 +106,10 @@ class Meeting {
     const grammar = `root ::= ${blockRule('think', text)} "\\n" ${blockRule(tag, openings.length > 0 ? graded : text)}`;
     const note = await this.#ask(member, brief, grammar, [tag]);
     if (!note) return undefined;
-    // A model that no grammar holds begins its grades with a capital.
-    const opening = openings.find((one) => note.text.toLowerCase().startsWith(one)) ?? '';
-    return this.#add({ tag, text: opening + note.text.slice(opening.length) });
+    // A model that no grammar holds begins its grades with a label or a capital.
+    const said = openings.length > 0 ? note.text.replace(/^(?:score|grades?):\s*/i, '') : note.text;
+    const opening = openings.find((one) => said.toLowerCase().startsWith(one)) ?? '';
+    return this.#add({ tag, text: opening + said.slice(opening.length) });
   }
 
   /** Gives the draft, if that is what the searcher wrote. */

@@ -6,7 +6,8 @@ export const FILTERS = {
   refused: { fault: 'could not be made', remedy: 'see the notice above' },
   format: {
     fault: "gave no answer, or left the strategy's form",
-    remedy: 'raise --max-new-tokens or --max-steps, or use a larger or a trained teacher',
+    remedy:
+      'see what it writes with ask --mode research; raise --max-new-tokens or --max-steps, or use a larger or a trained teacher',
   },
   wrong: {
     fault: 'gave a wrong answer',

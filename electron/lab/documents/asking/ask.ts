@@ -44,12 +44,14 @@ export async function settingOf(
 }
 
 async function prepare(workspace: Workspace, request: AskRequest, context: JobContext) {
+  if (request.combine && !request.runs) throw new UsageError('--combine needs several runs; add --runs 3.');
   // Before any download.
   await searxngFor(request.tools ?? [], workspace);
   const ref = await locateCorpus(workspace, request, context);
   const resolved = await resolveSpeaker(workspace, request.model, context);
   if ('url' in resolved) {
-    if (request.perFile || !['auto', 'research'].includes(request.mode))
+    if (request.perFile) throw new UsageError('--per-file takes a sweep, and that a model on this machine; give one.');
+    if (!['auto', 'research'].includes(request.mode))
       throw new UsageError('Only --mode research can use a server; choose that, or a model on this machine.');
     return { ref, server: resolved };
   }

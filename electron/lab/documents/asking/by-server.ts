@@ -25,7 +25,7 @@ export interface ServerQuestion {
 export async function answerByServer(question: ServerQuestion, corpus: Corpus, context: JobContext): Promise<Answer> {
   const { workspace, request, server, compute } = question;
   const started = performance.now();
-  const model = new ServerModel(server, { thinking: 'off' });
+  const model = new ServerModel(server, { thinking: request.thinking === 'on' ? 'on' : 'off' });
   const search = searcherOf(workspace, corpus, compute, context);
   const inquiry = { ...context, request, intent: intentOf(request), corpus, coverage: new Coverage(corpus), search };
   const findings = await byResearch(inquiry, { workspace, model, assistant: model });

@@ -18,9 +18,22 @@ const FRAME = new Set(termReader()('according text passage document answer state
 
 /** A word of the question says less of a passage than one that the reply brought. */
 const ASKED_WEIGHT = 0.3;
-/** Of the words that a sentence adds to the question: the share, or else the number, that its sources must hold. */
+/**
+ * Of the words that a sentence adds to the question: the share, or else the number, that its sources must hold.
+ * Its numbers and names they must hold all.
+ */
 const ENOUGH = { share: 0.5, words: 4 };
 const MOST_SOURCES = 2;
+
+const WORDS = /\p{L}+/gu;
+const isCapitalised = (word = ''): boolean => /^\p{Lu}./u.test(word);
+
+/** Those that the question did not bring. A sentence's first word has its capital anyway. */
+function newNamesIn(sentence: string, question: string): string[] {
+  const [words, known] = [sentence.match(WORDS) ?? [], new Set(question.toLowerCase().match(WORDS))];
+  const isName = (word: string, index: number): boolean => isCapitalised(word) && isCapitalised(words[index || 1]);
+  return words.filter((word, index) => isName(word, index) && !known.has(word.toLowerCase()));
+}
 
 /** The reply in sentences, each with the sources that support it. Of equal sources the earlier wins. */
 export function attribute(corpus: Corpus, reply: string, question: string, sources: readonly Span[]): Claim[] {
@@ -29,13 +42,14 @@ export function attribute(corpus: Corpus, reply: string, question: string, sourc
   const candidates = sources.map((span) => ({ span, terms: new Set(termsOf(textOf(corpus, span))) }));
   const sourcesOf = (sentence: string): Span[] => {
     const terms = queryTerms(sentence.replace(/^\d+[.)]\s/, '')).filter((term) => !FRAME.has(term));
-    const added = terms.filter((term) => !asked.has(term));
+    const names = new Set(termsOf(newNamesIn(sentence, question).join(' ')));
+    const added = terms.filter((term) => !asked.has(term) || names.has(term));
     const needed = added.length > 0 ? added : terms;
     const chosen: Span[] = [];
     let open = needed;
     const isEnough = (): boolean =>
       needed.length - open.length >= Math.min(ENOUGH.words, ENOUGH.share * needed.length) &&
-      !open.some((term) => /^\d/.test(term));
+      !open.some((term) => /^\d/.test(term) || names.has(term));
     while (chosen.length < MOST_SOURCES && (chosen.length === 0 || !isEnough())) {
       let best: { score: number; candidate: (typeof candidates)[number] } | undefined;
       for (const candidate of candidates) {

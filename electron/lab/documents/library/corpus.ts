@@ -37,6 +37,8 @@ export interface CorpusRequest {
   /** With a library, only these of its files and folders. */
   readonly files?: readonly string[];
   readonly encoding?: string;
+  /** Files of questions, which would give their answers away if they lay among the documents. */
+  readonly answers?: readonly (string | undefined)[];
 }
 
 export async function readSources(
@@ -108,7 +110,13 @@ export async function locateCorpus(
       );
     throw new Error(second ? `None of the ${unreadFiles.length} files could be read. ${first.reason}` : first.reason);
   }
-  return { documents, unreadFiles };
+  const answers = new Set(request.answers?.map((file) => file && path.resolve(file)));
+  const searched = documents.filter(({ file }) => !answers.has(file));
+  if (searched.length === 0)
+    throw new UsageError('There is nothing to search but the questions; give other --documents.');
+  for (const { file } of documents)
+    if (answers.has(file)) context.report({ kind: 'notice', message: `${file} is left out. It holds the answers.` });
+  return { documents: searched, unreadFiles };
 }
 
 export async function loadCorpus(workspace: Workspace, ref: CorpusRef): Promise<Corpus> {
@@ -125,10 +133,13 @@ export async function loadCorpus(workspace: Workspace, ref: CorpusRef): Promise<
 }
 
 /** For work that has no answer in which to name what it could not read. */
+export function nameUnread({ unreadFiles }: Pick<Corpus, 'unreadFiles'>, { report }: JobContext): void {
+  for (const { file, reason } of unreadFiles) report({ kind: 'notice', message: `${file} is left out. ${reason}` });
+}
+
 export async function readCorpus(workspace: Workspace, request: CorpusRequest, context: JobContext): Promise<Corpus> {
   const corpus = await loadCorpus(workspace, await locateCorpus(workspace, request, context));
-  for (const { file, reason } of corpus.unreadFiles)
-    context.report({ kind: 'notice', message: `${file} is left out. ${reason}` });
+  nameUnread(corpus, context);
   return corpus;
 }
 

@@ -1,6 +1,6 @@
 // The research loop as something to train. Each strategy brings the reward and the credit of its paper.
 import { runResearch } from '../../agents/loop.ts';
-import { referenceIn, stepsIn, transcriptsOf } from '../../agents/recorded.ts';
+import { inSteps, referenceIn, stepsIn, transcriptsOf } from '../../agents/recorded.ts';
 import { Researcher, researchSettings, type StrategyName } from '../../agents/settings.ts';
 import { STRATEGIES } from '../../agents/strategies/strategies.ts';
 import { openToolbox } from '../../agents/tools/toolbox.ts';
@@ -51,7 +51,7 @@ export const habitsOf = (recipe: Recipe): Habits => {
 function questionIn(row: Posed): string {
   if (contextOf(row))
     throw new FormatError('it has a "context", but the agent searches the documents. Remove that column.');
-  return questionOf(row);
+  return questionOf(inSteps(row));
 }
 
 export function researchAgent(recipe: Recipe & { agent: StrategyName }, place: Pick<Run, 'folder'>): Agent {

@@ -55,6 +55,14 @@ describe('a run', () => {
     await expect(researched(endless, { tools: { search }, signal: stop.signal })).rejects.toThrow(/abort/i);
   });
 
+  test('sends back an answer that comes before any call, and shows a reply without tags', async () => {
+    const { answer, trace } = await researched([answering('Eve'), 'It is Eve.', searching('a'), answering('Ada')]);
+    expect(answer).toBe('Ada');
+    expect(trace).toContainEqual({ step: 1, kind: 'warning', text: expect.stringContaining('too soon') });
+    expect(trace).toContainEqual({ step: 2, kind: 'think', text: 'It is Eve.' });
+    await expect(researched([], { minSteps: 5, maxSteps: 2 })).rejects.toThrow(/--min-steps is above --max-steps/);
+  });
+
   test('refuses a window that the question fills', async () => {
     await expect(researched([], { window: 256 })).rejects.toThrow(/too many for a window of 256; raise --window/);
   });
@@ -213,6 +221,24 @@ describe('parallel runs', () => {
       places.add(pickBo(assistant.calls[0]));
     }
     expect(places.size).toBeGreaterThan(1);
+  });
+
+  test('a judge that explains itself means the first that it names', async () => {
+    const compare = ({ user }) =>
+      `<think>3?</think>${/(\d)\. report 1/.exec(user)[1]} beats ${/(\d)\. report 0/.exec(user)[1]}.`;
+    expect((await combined(['Ada', 'Bo'], compare, { combine: 'judge' })).answer).toBe('Bo');
+  });
+
+  test('neither an invention nor a failure costs a supported answer', async () => {
+    const isSupported = (answer) => answer !== 'Eve';
+    expect(await combined(['Eve', 'Ada'], [], { isSupported })).toMatchObject({
+      answer: 'Ada',
+      assistant: { calls: [] },
+    });
+    expect((await combined(['Ada', 'Bo'], ['<answer>Eve</answer>'], { isSupported })).answer).toBe('Ada');
+    // The scripts end early, which throws.
+    expect(await combined(['Ada', 'Bo'], [], { runs: 3 })).toMatchObject({ answer: 'Ada', runs: { length: 2 } });
+    await expect(combined([], [], { runs: 2 })).rejects.toThrow();
   });
 
   test('without a verdict the commonest answer stands, and runs that agree need none', async () => {

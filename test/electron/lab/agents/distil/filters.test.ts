@@ -28,7 +28,6 @@ const TEN = 'one two three four five six seven eight nine ten ';
 describe('WebDancer', () => {
   test.each([
     ['no answer', [searching('a'), searching('b')]],
-    ['no box', [searching('a'), '<think>So.</think><answer>Ada</answer>']],
     ['no thought', ['<search>a</search>', answering('Ada')]],
     ['a step of mere talk', ['Hello!', searching('a'), answering('Ada')]],
   ])('a run with %s is out of form, whatever else is wrong with it', (_, said) => {
