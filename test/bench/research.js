@@ -47,8 +47,8 @@ export function researchBenchmarks({ whetstone, model, scratch }) {
   async function tryOthers(warm, test) {
     for (const [agent, { taughtRows, ...options }] of Object.entries(OTHERS)) {
       const taught = taughtRows ? await train({ model: warm.run, agent, rows: taughtRows, ...BRIEFLY }) : warm;
-      const { run, metrics } = await train({ model: taught.run, agent, rows: 8, steps: 1, ...options, ...BRIEFLY });
-      const [{ reward, gradientNorm }] = metrics;
+      const { run } = await train({ model: taught.run, agent, rows: 8, steps: 1, ...options, ...BRIEFLY });
+      const [{ reward, gradientNorm }] = (await whetstone.json('runs', 'show', run)).metrics;
       const label = `${agent}, after a step with reward ${reward.toFixed(2)} and gradient ${gradientNorm.toFixed(2)}`;
       await score(label, test, { model: run, mode: 'research', 'max-steps': 4, limit: 20 });
     }
@@ -94,7 +94,7 @@ export function researchBenchmarks({ whetstone, model, scratch }) {
         );
         const summaries = research.trace.filter(({ kind }) => kind === 'summary').length;
         console.log(
-          `  ${agent}: ${research.toolCalls} calls, ${summaries} summaries, ended by ${research.runs[0].ending}; longest call ${research.longestCall} tokens; ${seconds.toFixed(0)} s`,
+          `  ${agent}: ${research.trace.at(-1).step} steps, ${research.toolCalls} calls, ${summaries} summaries, ended by ${research.runs[0].ending}; longest call ${research.longestCall} tokens; ${seconds.toFixed(0)} s`,
         );
       }
     },
