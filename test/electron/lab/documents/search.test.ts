@@ -32,9 +32,7 @@ const inMemory = (texts) => ({
 });
 
 async function search(corpus, query, workspace = { root: scratchFolder() }, context = recordingContext()) {
-  return (await searcherOf(workspace, corpus, compute, context)(query, 5)).map((span) =>
-    textOf(corpus, span),
-  );
+  return (await searcherOf(workspace, corpus, compute, context)(query, 5)).map((span) => textOf(corpus, span));
 }
 
 async function kept(workspace, name, content) {
