@@ -37,7 +37,8 @@ test.runIf(process.env.WHETSTONE_EXPECT_GPU)('the GPU that this machine was give
 });
 
 describe.runIf(gpu)(`on ${gpu?.name ?? 'a GPU'}`, () => {
-  test('the self-test passes', async () => {
+  // A software driver first compiles every shader, which takes minutes on a busy machine.
+  test('the self-test passes', { timeout: 600_000 }, async () => {
     using device = new Device(runtime, gpu);
     expect(await selfTest(runtime, device)).toMatchObject({ passed: true });
   });
