@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
-import { defineConfig } from 'vitest/config';
+import { defineConfig, mergeConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const MINUTE = 60_000;
 
@@ -27,12 +28,30 @@ const project = (name: string, folders: string, minutes: number, filesAtOnce = 1
   },
 });
 
+const standard = mergeConfig(
+  project('standard', '{native,electron,renderer}', 4, Math.min(4, availableParallelism())),
+  {
+    test: {
+      // Loading llama.cpp and the sources anew would take longer than most files' tests do.
+      isolate: false,
+      globalSetup: ['test/support/global-setup.ts'],
+      // Each of some hundred processes would read these, and none leaves the machine.
+      env: { NODE_EXTRA_CA_CERTS: '' },
+    },
+  },
+);
+
+/** A first run has no timings to go by, and a slow file that started last would leave the other cores idle. */
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isSlow = ({ moduleId }: TestSpecification) => Number(/\/test\/electron\/(cli|api)\//.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
+  }
+}
+
 export default defineConfig({
   test: {
-    projects: [
-      project('standard', '{native,electron,renderer}', 4, Math.min(4, availableParallelism())),
-      project('app', 'app', 8),
-      project('reference', 'reference', 30),
-    ],
+    sequence: { sequencer: SlowFirst },
+    projects: [standard, project('app', 'app', 8), project('reference', 'reference', 30)],
   },
 });

@@ -2,7 +2,15 @@
 import { chmodSync, existsSync, statSync } from 'node:fs';
 import { hashOf, inRoot, installLocked, makeIfStale, runNode } from './checkout.js';
 
-const SOURCES = ['native', 'electron', 'renderer', 'tsconfig.json', 'vite.config.ts', 'package-lock.json'];
+const SOURCES = [
+  'native',
+  'electron',
+  'renderer',
+  'tsconfig.json',
+  'vite.config.ts',
+  'scripts/bundle-processes.js',
+  'package-lock.json',
+];
 
 const hasBuildTools = () => existsSync(inRoot('node_modules', 'vite'));
 
@@ -23,6 +31,7 @@ function build() {
   console.error('Building…');
   runNode('Compiling', [inRoot('node_modules', 'typescript', 'bin', 'tsc'), '--noCheck']);
   runNode('Assembling', [inRoot('scripts', 'assemble-kernels.js')]);
+  runNode('Bundling the command', [inRoot('scripts', 'bundle-processes.js')]);
   runNode('Bundling the window', [inRoot('scripts', 'bundle-window.js')]);
   chmodSync(inRoot('dist', 'electron', 'cli', 'main.js'), 0o755);
 }

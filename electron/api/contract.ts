@@ -6,6 +6,8 @@ import { DistilRequest } from '../lab/agents/distil/request.ts';
 import { ChatRequest } from '../lab/chat/chat-service.ts';
 import { SavedConversation } from '../lab/chat/conversations.ts';
 import type { Reply } from '../lab/chat/language-model.ts';
+import { ExportJobRequest, type ExportedJob } from '../lab/cluster/export-job.ts';
+import { ImportJobRequest, type ImportedJob } from '../lab/cluster/import-job.ts';
 import type { TestEstimate } from '../lab/context-test/prepare.ts';
 import type { Trial } from '../lab/context-test/record.ts';
 import type { TestReport, TestSummary } from '../lab/context-test/report.ts';
@@ -41,8 +43,15 @@ import { ExportRequest, type ExportResult } from '../lab/export/export.ts';
 import type { Removal } from '../lab/models/remove.ts';
 import type { StoredModel } from '../lab/models/store.ts';
 import type { RecipeText } from '../lab/recipes/recipe-file.ts';
+import type { RecipeCheck } from '../lab/recipes/staged/outline.ts';
+import type { RecipeReport, RecipeSummary } from '../lab/recipes/staged/report.ts';
+import { OneRecipe, RecipeChoice, RecipeRequest, RecipeResumption } from '../lab/recipes/staged/request.ts';
 import { Reward, type Score } from '../lab/rewards/spec.ts';
 import { TryRequest } from '../lab/rewards/try-reward.ts';
+import { OneSet, ResumeRequest, SynthRequest } from '../lab/synthesis/request.ts';
+import { QuestionsRequest, type QuestionPage, type SetReport, type SetSummary } from '../lab/synthesis/set-report.ts';
+import { ReviewRequest, RowsRequest, type SetRows } from '../lab/synthesis/set-rows.ts';
+import type { Synthesised } from '../lab/synthesis/set-service.ts';
 import type { RunComparison } from '../lab/training/compare-runs.ts';
 import { DuplicateRequest } from '../lab/training/duplicate-run.ts';
 import type { RunPlan } from '../lab/training/plan-run.ts';
@@ -53,6 +62,7 @@ import { BandChoice } from '../lab/training/rl/settings.ts';
 import { Preference, type RunResult } from '../lab/training/run-result.ts';
 import type { RunReport, RunSummary, RunUpdate } from '../lab/training/run-views.ts';
 import { RecordId, type RecordSummary } from '../lab/workspace/titled-records.ts';
+import { ServingChange, type ServingStatus } from './openai/server.ts';
 
 export type { DataReport, Evaluation, JobEvent, Library, Recipe, RunReport, RunSummary, RunUpdate, StoredModel };
 export type {
@@ -68,6 +78,15 @@ export type {
   SavedConversation,
 };
 export type { RunningTest, TestEstimate, TestReport, TestSummary, Trial, WindowTable };
+export type { QuestionPage, SetReport, SetRows, SetSummary, Synthesised };
+export type { SynthMethod } from '../lab/synthesis/request.ts';
+export type { Question } from '../lab/synthesis/set-report.ts';
+export type { Evidence, Review } from '../lab/synthesis/set-store.ts';
+export type { RecipeCheck, RecipeReport, RecipeSummary };
+export type { RecipeInput, StageOutline } from '../lab/recipes/staged/outline.ts';
+export type { RecipeProblem } from '../lab/recipes/staged/plan.ts';
+export type { StageScore } from '../lab/recipes/staged/recipe-store.ts';
+export type { StageReport } from '../lab/recipes/staged/report.ts';
 export type { Selection } from '../lab/context-test/grid.ts';
 export type { Cell } from '../lab/context-test/scores.ts';
 export type { WindowOptions } from '../lab/context/route.ts';
@@ -78,6 +97,8 @@ export type { LibraryDetails, LibrarySummary, Readiness, SourceDocument };
 export type { LibraryFile } from '../lab/documents/library/corpus.ts';
 export type { OpenQuestion, PagePicture };
 export type { WebStatus };
+export type { ExportedJob, ImportedJob };
+export type { ServingStatus };
 export type { Turn } from '../lab/documents/threads.ts';
 export type { MergeConfig, MergeResult, MergeScores, MergeSurvey };
 export type { Goal } from '../lab/evaluation/goals.ts';
@@ -166,6 +187,10 @@ export const contract = {
     show: oc.input(OneRun).output(type<RunReport>()),
     watch: oc.input(OneRun).output(eventIterator(type<RunUpdate>())),
   },
+  cluster: {
+    export: oc.input(ExportJobRequest).output(job<ExportedJob>()),
+    import: oc.input(ImportJobRequest).output(job<ImportedJob>()),
+  },
   rewards: {
     signal: oc
       .input(z.strictObject({ groups: z.array(ShownGroup).min(1), reward: Reward.optional() }))
@@ -204,10 +229,36 @@ export const contract = {
     show: oc.input(OneTest).output(type<TestReport>()),
     replies: oc.input(RepliesRequest).output(type<Trial[]>()),
   },
+  questions: {
+    synth: oc.input(SynthRequest).output(job<Synthesised>()),
+    resume: oc.input(ResumeRequest).output(job<Synthesised>()),
+    stop: oc.input(OneSet).output(type<{ wasRunning: boolean }>()),
+    delete: oc.input(OneSet),
+    list: oc.output(type<{ sets: SetSummary[] }>()),
+    show: oc.input(OneSet).output(type<SetReport>()),
+    page: oc.input(QuestionsRequest).output(type<QuestionPage>()),
+    review: oc.input(ReviewRequest),
+    rows: oc.input(RowsRequest).output(type<SetRows>()),
+  },
+  recipes: {
+    builtIn: oc.output(type<{ recipes: RecipeCheck[] }>()),
+    print: oc.input(RecipeChoice).output(type<{ yaml: string }>()),
+    check: oc.input(RecipeRequest).output(type<RecipeCheck>()),
+    run: oc.input(RecipeRequest).output(job<RecipeReport>()),
+    resume: oc.input(RecipeResumption).output(job<RecipeReport>()),
+    stop: oc.input(OneRecipe).output(type<{ wasRunning: boolean }>()),
+    delete: oc.input(OneRecipe),
+    list: oc.output(type<{ recipes: RecipeSummary[] }>()),
+    show: oc.input(OneRecipe).output(type<RecipeReport>()),
+  },
   evaluate: oc.input(EvalRequest).output(job<Evaluation>()),
   compare: oc.input(CompareRequest).output(job<Comparison>()),
   distil: oc.input(DistilRequest).output(job<Distilled>()),
   chat: oc.input(ChatRequest).output(job<Reply>()),
+  serving: {
+    status: oc.output(type<ServingStatus>()),
+    change: oc.input(ServingChange).output(type<ServingStatus>()),
+  },
   conversations: {
     list: oc.output(type<RecordSummary[]>()),
     open: oc.input(OneConversation).output(type<SavedConversation>()),

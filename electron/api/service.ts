@@ -1,251 +1,32 @@
-import { createRouterClient, implement } from '@orpc/server';
-import { distil } from '../lab/agents/distil/distil.ts';
+import { createRouterClient } from '@orpc/server';
 import { ChatService } from '../lab/chat/chat-service.ts';
-import { conversationsIn } from '../lab/chat/conversations.ts';
-import { estimateOf, prepareTest } from '../lab/context-test/prepare.ts';
-import { listTests, repliesOf, showTest } from '../lab/context-test/report.ts';
 import { ContextTestService, type TestListener } from '../lab/context-test/test-service.ts';
-import { planWindows } from '../lab/context-test/windows.ts';
-import { checkData } from '../lab/datasets/check.ts';
-import { makeLongData } from '../lab/datasets/long/long-data.ts';
-import { previewData } from '../lab/datasets/preview.ts';
-import { diagnose } from '../lab/devices/compute.ts';
-import { documentText } from '../lab/documents/library/corpus.ts';
-import { createLibrary, deleteLibrary, refreshLibrary, updateLibrary } from '../lab/documents/library/libraries.ts';
-import { makeReady } from '../lab/documents/library/ready.ts';
-import { listLibraries } from '../lab/documents/library/store.ts';
-import { plantTest } from '../lab/agents/planted/plant-test.ts';
-import { turnWebOff, turnWebOn, webStatus } from '../lab/agents/tools/web/setting.ts';
-import { plant } from '../lab/documents/memory/plant.ts';
-import { pagePicture } from '../lab/documents/extract/pdf/page-picture.ts';
-import { ask, planQuestion } from '../lab/documents/asking/ask.ts';
-import { answerCsv } from '../lab/documents/asking/spreadsheet.ts';
+import { ask } from '../lab/documents/asking/ask.ts';
 import { ThreadService, type ReadListener } from '../lab/documents/thread-service.ts';
-import { threadsIn } from '../lab/documents/threads.ts';
-import { compareModels } from '../lab/evaluation/compare.ts';
-import { evaluate } from '../lab/evaluation/evaluate.ts';
-import { VERSION } from '../lab/installation.ts';
-import { memoryUse } from '../lab/jobs/memory-budget.ts';
-import { configYaml, readConfig } from '../lab/merging/config-file.ts';
-import { mergeModels, scoreMerge, surveyMerge } from '../lab/merging/merge.ts';
-import { CATALOGUE } from '../lab/models/catalogue.ts';
-import { exportModel } from '../lab/export/export.ts';
-import { pullModel } from '../lab/models/install.ts';
-import { removeModel } from '../lab/models/remove.ts';
-import { describeLibrary, importFromDisk } from '../lab/models/library.ts';
-import { describeRecipe } from '../lab/recipes/recipe-file.ts';
-import { SAMPLES } from '../lab/recipes/samples.ts';
-import { tryReward } from '../lab/rewards/try-reward.ts';
-import { compareRuns } from '../lab/training/compare-runs.ts';
-import { deleteRun, metricsCsv, renameRun } from '../lab/training/manage-runs.ts';
-import { planRecipe } from '../lab/training/plan-run.ts';
-import { requestBand } from '../lab/training/rl/band-changes.ts';
-import { readRollouts } from '../lab/training/rl/rollout-store.ts';
-import { judgeSignal } from '../lab/training/rl/signal.ts';
-import { savePreferences } from '../lab/training/run-result.ts';
-import { openRun, runPlace } from '../lab/training/run-store.ts';
-import { listRuns, showRun, watchRun } from '../lab/training/run-views.ts';
+import { RecipeService, type RecipeListener } from '../lab/recipes/staged/recipe-service.ts';
+import { SetService, type SetListener } from '../lab/synthesis/set-service.ts';
 import { TrainingService, type ActivityListener } from '../lab/training/training-service.ts';
 import { defaultWorkspace, type Workspace } from '../lab/workspace/workspace.ts';
-import { contract, type Api } from './contract.ts';
-import { toApiError } from './failures.ts';
-import { streamJob } from './stream-job.ts';
+import type { Api } from './contract.ts';
+import { OpenAiServer } from './openai/server.ts';
+import { createRouter } from './router.ts';
 
-/** How many runs, reads and tests are under way, and the one that has just ended. */
+/** How many long jobs are under way, and the one that has just ended. */
 export interface Activity {
   readonly active: number;
   readonly run?: Parameters<ActivityListener>[0]['ended'];
   readonly read?: Parameters<ReadListener>[0]['ended'];
   readonly test?: Parameters<TestListener>[0]['ended'];
-}
-
-interface Services {
-  readonly training: TrainingService;
-  readonly chat: ChatService;
-  readonly threads: ThreadService;
-  readonly tests: ContextTestService;
-}
-
-function createRouter(workspace: Workspace, { training, chat, threads, tests }: Services) {
-  const api = implement(contract).use(async ({ next }) => {
-    try {
-      return await next();
-    } catch (error) {
-      throw toApiError(error);
-    }
-  });
-  return {
-    overview: api.overview.handler(() => ({ version: VERSION, workspace: workspace.root, samples: SAMPLES })),
-    memory: api.memory.handler(memoryUse),
-    doctor: api.doctor.handler(({ input, signal }) =>
-      streamJob(signal, (job) => diagnose(workspace, input.device, job)),
-    ),
-    models: {
-      list: api.models.list.handler(() => describeLibrary(workspace)),
-      pull: api.models.pull.handler(({ input, signal }) =>
-        streamJob(signal, (job) => pullModel(workspace, input.name ?? CATALOGUE.default, input.quant, job)),
-      ),
-      import: api.models.import.handler(({ input, signal }) =>
-        streamJob(signal, (job) => importFromDisk(workspace, input, job)),
-      ),
-      remove: api.models.remove.handler(({ input }) => removeModel(workspace, input.name)),
-      export: api.models.export.handler(({ input, signal }) =>
-        streamJob(signal, (job) => exportModel(workspace, input, job)),
-      ),
-    },
-    merges: {
-      read: api.merges.read.handler(({ input }) => readConfig(input)),
-      yaml: api.merges.yaml.handler(({ input }) => configYaml(input.config)),
-      survey: api.merges.survey.handler(({ input, signal }) =>
-        streamJob(signal, (job) => surveyMerge(workspace, input.config, job)),
-      ),
-      run: api.merges.run.handler(({ input, signal }) =>
-        streamJob(signal, (job) => mergeModels(workspace, input, job)),
-      ),
-      score: api.merges.score.handler(({ input, signal }) =>
-        streamJob(signal, (job) => scoreMerge(workspace, input, job)),
-      ),
-    },
-    data: {
-      preview: api.data.preview.handler(({ input }) => previewData(input)),
-      check: api.data.check.handler(({ input, signal }) =>
-        streamJob(signal, (job) => checkData(workspace, input, job)),
-      ),
-      long: api.data.long.handler(({ input, signal }) =>
-        streamJob(signal, (job) => makeLongData(workspace, input, job)),
-      ),
-    },
-    libraries: {
-      list: api.libraries.list.handler(() => listLibraries(workspace)),
-      create: api.libraries.create.handler(({ input }) => createLibrary(workspace, input)),
-      update: api.libraries.update.handler(({ input }) => updateLibrary(workspace, input)),
-      delete: api.libraries.delete.handler(async ({ input }) => {
-        await threads.removeAll(input.library);
-        return deleteLibrary(workspace, input.library);
-      }),
-      refresh: api.libraries.refresh.handler(({ input, signal }) =>
-        streamJob(signal, (job) => refreshLibrary(workspace, input.library, job, input.retry)),
-      ),
-      ready: api.libraries.ready.handler(({ input, signal }) =>
-        streamJob(signal, (job) => makeReady(workspace, input, job)),
-      ),
-    },
-    documents: {
-      picture: api.documents.picture.handler(({ input, signal }) =>
-        streamJob(signal, (job) => pagePicture(workspace, input, job)),
-      ),
-      plant: api.documents.plant.handler(({ input, signal }) =>
-        streamJob(signal, (job) => plant(workspace, input, job)),
-      ),
-      plantChains: api.documents.plantChains.handler(({ input, signal }) =>
-        streamJob(signal, (job) => plantTest(workspace, input, job)),
-      ),
-      text: api.documents.text.handler(({ input, signal }) =>
-        streamJob(signal, (job) => documentText(workspace, input, job)),
-      ),
-    },
-    runs: {
-      describe: api.runs.describe.handler(({ input }) => describeRecipe(input)),
-      plan: api.runs.plan.handler(({ input, signal }) => streamJob(signal, (job) => planRecipe(workspace, input, job))),
-      train: api.runs.train.handler(({ input, signal }) => streamJob(signal, (job) => training.start(input, job))),
-      duplicate: api.runs.duplicate.handler(({ input, signal }) =>
-        streamJob(signal, (job) => training.duplicate(input, job)),
-      ),
-      compare: api.runs.compare.handler(({ input }) => compareRuns(workspace, input.runs)),
-      band: api.runs.band.handler(async ({ input }) => requestBand(await openRun(workspace, input.run), input.band)),
-      rollouts: api.runs.rollouts.handler(async ({ input }) =>
-        readRollouts(await runPlace(workspace, input.run), input.step),
-      ),
-      resume: api.runs.resume.handler(({ input: { run, ...resources }, signal }) =>
-        streamJob(signal, (job) => training.resume(run, resources, job)),
-      ),
-      stop: api.runs.stop.handler(({ input }) => training.stop(input.run)),
-      finish: api.runs.finish.handler(({ input, signal }) => training.finish(input.run, signal)),
-      rename: api.runs.rename.handler(({ input }) => renameRun(workspace, input.run, input.name)),
-      delete: api.runs.delete.handler(({ input }) => deleteRun(workspace, input.run)),
-      csv: api.runs.csv.handler(async ({ input }) => metricsCsv((await showRun(workspace, input.run)).metrics)),
-      result: api.runs.result.handler(({ input, signal }) =>
-        streamJob(signal, (job) => training.result(input.run, job)),
-      ),
-      prefer: api.runs.prefer.handler(async ({ input }) =>
-        savePreferences(await openRun(workspace, input.run), input.preferences),
-      ),
-      list: api.runs.list.handler(async () => ({ runs: await listRuns(workspace) })),
-      show: api.runs.show.handler(({ input }) => showRun(workspace, input.run)),
-      watch: api.runs.watch.handler(async function* ({ input, signal }) {
-        try {
-          yield* watchRun(workspace, input.run, signal ?? new AbortController().signal);
-        } catch (error) {
-          throw toApiError(error);
-        }
-      }),
-    },
-    rewards: {
-      signal: api.rewards.signal.handler(({ input }) => judgeSignal(input.groups, input.reward)),
-      try: api.rewards.try.handler(({ input, signal }) => streamJob(signal, (job) => tryReward(workspace, input, job))),
-    },
-    reading: {
-      plan: api.reading.plan.handler(({ input, signal }) =>
-        streamJob(signal, (job) => planQuestion(workspace, input, job)),
-      ),
-      ask: api.reading.ask.handler(({ input, signal }) => streamJob(signal, (job) => ask(workspace, input, job))),
-      csv: api.reading.csv.handler(({ input }) => answerCsv(input.answer)),
-    },
-    web: {
-      status: api.web.status.handler(() => webStatus(workspace)),
-      turnOn: api.web.turnOn.handler(({ input, signal }) => turnWebOn(workspace, input.address, signal)),
-      turnOff: api.web.turnOff.handler(() => turnWebOff(workspace)),
-    },
-    threads: {
-      list: api.threads.list.handler(({ input }) => threadsIn(workspace, input.library).list()),
-      open: api.threads.open.handler(({ input }) => threadsIn(workspace, input.library).open(input.thread)),
-      delete: api.threads.delete.handler(({ input }) => threads.remove(input)),
-      ask: api.threads.ask.handler(({ input }) => threads.ask(input)),
-      follow: api.threads.follow.handler(({ input, signal }) => streamJob(signal, (job) => threads.follow(input, job))),
-      stop: api.threads.stop.handler(({ input }) => threads.stop(input)),
-      reading: api.threads.reading.handler(() => threads.reading()),
-      interrupted: api.threads.interrupted.handler(() => threads.interrupted()),
-    },
-    context: {
-      plan: api.context.plan.handler(({ input, signal }) =>
-        streamJob(signal, (job) => planWindows(workspace, input, job)),
-      ),
-      estimate: api.context.estimate.handler(({ input, signal }) =>
-        streamJob(signal, async (job) => estimateOf(await prepareTest(workspace, input, job))),
-      ),
-      test: api.context.test.handler(({ input, signal }) => streamJob(signal, (job) => tests.start(input, job))),
-      resume: api.context.resume.handler(({ input, signal }) =>
-        streamJob(signal, (job) => tests.resume(input.test, job)),
-      ),
-      stop: api.context.stop.handler(({ input }) => tests.stop(input.test)),
-      delete: api.context.delete.handler(({ input, signal }) => tests.remove(input.test, signal)),
-      running: api.context.running.handler(() => tests.running()),
-      list: api.context.list.handler(async () => ({ tests: await listTests(workspace) })),
-      show: api.context.show.handler(({ input }) => showTest(workspace, input.test)),
-      replies: api.context.replies.handler(({ input: { test, ...selection } }) =>
-        repliesOf(workspace, test, selection),
-      ),
-    },
-    distil: api.distil.handler(({ input, signal }) => streamJob(signal, (job) => distil(workspace, input, job))),
-    evaluate: api.evaluate.handler(({ input, signal }) => streamJob(signal, (job) => evaluate(workspace, input, job))),
-    compare: api.compare.handler(({ input, signal }) =>
-      streamJob(signal, (job) => compareModels(workspace, input, job)),
-    ),
-    chat: api.chat.handler(({ input, signal }) => streamJob(signal, (job) => chat.reply(input, job))),
-    conversations: {
-      list: api.conversations.list.handler(() => conversationsIn(workspace).list()),
-      open: api.conversations.open.handler(({ input }) => conversationsIn(workspace).open(input.id)),
-      save: api.conversations.save.handler(({ input }) => conversationsIn(workspace).save(input.id, input)),
-      delete: api.conversations.delete.handler(({ input }) => conversationsIn(workspace).remove(input.id)),
-    },
-  };
+  readonly set?: Parameters<SetListener>[0]['ended'];
+  readonly recipe?: Parameters<RecipeListener>[0]['ended'];
 }
 
 export interface Service {
   readonly router: ReturnType<typeof createRouter>;
   /** Calls the router in this process. */
   readonly api: Api;
-  /** Saves and stops this service's runs, reads and tests, and ends its workers. After `quitting`, the window offers to resume them. */
+  readonly openai: OpenAiServer;
+  /** Saves and stops this service's long jobs, and ends its workers. After `quitting`, the window offers to resume them. */
   close(options?: { quitting: boolean }): Promise<void>;
 }
 
@@ -253,10 +34,10 @@ export function createService({
   workspace = defaultWorkspace(),
   onActivity,
 }: { workspace?: Workspace; onActivity?: (activity: Activity) => void } = {}): Service {
-  const counts = { runs: 0, reads: 0, tests: 0 };
+  const counts = { runs: 0, reads: 0, tests: 0, sets: 0, recipes: 0, serving: 0 };
   const tell = (changed: Partial<typeof counts>, ended: Omit<Activity, 'active'>): void => {
-    const { runs, reads, tests } = Object.assign(counts, changed);
-    onActivity?.({ active: runs + reads + tests, ...ended });
+    const active = Object.values<number>(Object.assign(counts, changed)).reduce((all, count) => all + count);
+    onActivity?.({ active, ...ended });
   };
   const training = new TrainingService(workspace, ({ active, ended }) => tell({ runs: active }, { run: ended }));
   const threads = new ThreadService(
@@ -265,13 +46,27 @@ export function createService({
     ({ active, ended }) => tell({ reads: active }, { read: ended }),
   );
   const tests = new ContextTestService(workspace, ({ active, ended }) => tell({ tests: active }, { test: ended }));
+  const sets = new SetService(workspace, ({ active, ended }) => tell({ sets: active }, { set: ended }));
+  const recipes = new RecipeService({ workspace, training, sets }, ({ active, ended }) =>
+    tell({ recipes: active }, { recipe: ended }),
+  );
   const chat = new ChatService(workspace);
-  const router = createRouter(workspace, { training, chat, threads, tests });
+  const openai = new OpenAiServer(workspace, (busy) => tell({ serving: Number(busy) }, {}));
+  const router = createRouter(workspace, { training, chat, threads, tests, sets, recipes, openai });
   return {
     router,
+    openai,
     api: createRouterClient(router),
     async close(options) {
-      await Promise.all([training.stopAll(options), chat.close(), threads.close(), tests.close()]);
+      await Promise.all([
+        training.stopAll(options),
+        chat.close(),
+        threads.close(),
+        tests.close(),
+        sets.close(),
+        recipes.close(),
+        openai.close(),
+      ]);
     },
   };
 }

@@ -1,6 +1,17 @@
-export type Screen = 'wizard' | 'runs' | 'models' | 'chat' | 'evaluate' | 'merge' | 'documents' | 'context';
+export type Screen =
+  | 'wizard'
+  | 'runs'
+  | 'models'
+  | 'chat'
+  | 'evaluate'
+  | 'merge'
+  | 'documents'
+  | 'context'
+  | 'questions'
+  | 'recipes'
+  | 'serving';
 
-export type FileKind = 'data' | 'model' | 'folder' | 'merge' | 'documents' | 'document-folders';
+export type FileKind = 'data' | 'model' | 'folder' | 'merge' | 'recipe' | 'documents' | 'document-folders';
 
 /** From the menu, the Dock or a notification. */
 export type MenuCommand =
@@ -8,6 +19,9 @@ export type MenuCommand =
   | { readonly kind: 'go'; readonly screen: Screen; readonly run?: string }
   | { readonly kind: 'thread'; readonly library: string; readonly thread: string }
   | { readonly kind: 'test'; readonly test: string }
+  /** An empty name asks for a new one. */
+  | { readonly kind: 'set'; readonly set: string }
+  | { readonly kind: 'recipe'; readonly recipe: string }
   | { readonly kind: 'open'; readonly paths: readonly string[]; readonly as?: FileKind };
 
 /** What the desktop shell adds to the page as `window.whetstoneShell`. A browser has none. */

@@ -90,7 +90,7 @@ export const askCommand: Commands = (program, session) => {
     .argument('<question>')
     .argument('[files...]', 'files and folders; with --library, only these of it')
     .option('--library <name>', 'the library to ask')
-    .option('--model <model>', `${MODEL_HELP}; for research also ${SERVER_HELP}`, CATALOGUE.default)
+    .option('--model <model>', `${MODEL_HELP}; for research and a sweep also ${SERVER_HELP}`, CATALOGUE.default)
     .option('--mode <mode>', 'auto (the default), whole, sweep, memory, search or research')
     .option('--per-file', 'one row for each document')
     .option('--otherwise <what>', 'when auto finds nothing by search: sweep (the default) or offer')

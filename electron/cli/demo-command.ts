@@ -2,7 +2,6 @@ import type { Evaluation } from '../api/contract.ts';
 import { CATALOGUE } from '../api/helpers.ts';
 import { examples, MODEL_HELP, type Commands } from './options.ts';
 import { excerpt, table } from './terminal.ts';
-import { followTraining } from './train-commands.ts';
 
 const SHOWN_ROWS = 10;
 
@@ -37,7 +36,7 @@ export const demoCommand: Commands = (program, session) => {
         session.follow((call) => api.evaluate({ model: of, data: heldOut, maxNewTokens: 12, ...habits }, call));
       const before = await score(model);
       const recipe = { model, data, lr: 1e-3, epochs: 3, validation: 0, ...habits };
-      const { run } = await followTraining(session, (call) => api.runs.train(recipe, call));
+      const { run } = await session.followSaving((call) => api.runs.train(recipe, call), 'run');
       const after = await score(run);
       session.print({ run, before, after }, () => `\n${compare(before, after, run)}`);
     });

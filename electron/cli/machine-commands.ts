@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import type { Api } from '../api/contract.ts';
-import { formatBytes, UsageError } from '../api/helpers.ts';
-import { serveOnLoopback } from '../api/loopback-server.ts';
-import { examples, number, withDevice, type Commands, type InputOf } from './options.ts';
+import { formatBytes } from '../api/helpers.ts';
+import { startServing } from '../api/openai/start-serving.ts';
+import { streamJob } from '../api/stream-job.ts';
+import { examples, MODEL_HELP, names, number, withDevice, type Commands, type InputOf } from './options.ts';
 import { table } from './terminal.ts';
 
 export const machineCommands: Commands = (program, session) => {
@@ -30,16 +31,25 @@ export const machineCommands: Commands = (program, session) => {
 
   const serve = program
     .command('serve')
-    .description('show the app in a browser on this machine')
-    .option('--port <number>', 'default: any free port', number, 0)
-    .action(async ({ port }: { port: number }) => {
-      if (!Number.isInteger(port) || port < 0 || port > 65_535)
-        throw new UsageError('--port must be a whole number up to 65535.');
-      const { url, token, close } = await serveOnLoopback(session.service, port);
-      session.print({ url, token }, () => `Whetstone is at ${url}/#token=${token}`);
-      if (!session.interrupted.aborted) await once(session.interrupted, 'abort');
-      close();
-      await session.service.close({ quitting: true });
-    });
-  examples(serve, 'serve', 'serve --port 8321 --json');
+    .description('serve models and runs through an OpenAI-compatible API, and show the app in a browser')
+    .option('--port <number>', 'default: any free port', number)
+    .option('--model <model>', `loaded at once, and used when a request names none: ${MODEL_HELP}`)
+    .option('--keep-key', 'use the key that the workspace keeps, instead of a new one')
+    .option('--host <address>', 'offer the API, and not the app, at another address; 0.0.0.0 is all of them')
+    .option('--allow-origin <origins>', 'web pages that may call the API, as in "http://localhost:3000"', names)
+    .option('--parallel <count>', 'replies that a model writes at once (default 8)', number)
+    .option('--queue <count>', 'requests that may wait beside those (default 64)', number);
+  withDevice(serve).action(async (options: unknown) => {
+    const { url, token, urls, key, model, isExposed, close } = await session.follow(({ signal }) =>
+      Promise.resolve(streamJob(signal, (job) => startServing(session.service, options, job))),
+    );
+    if (isExposed) session.display.say('The API is not encrypted; offer it only on a network that you trust.');
+    session.print({ url, token, api: urls[0], key, model }, () =>
+      table([['App', `${url}/#token=${token}`], ...urls.map((one) => ['API', one]), ['Key', key]]),
+    );
+    if (!session.interrupted.aborted) await once(session.interrupted, 'abort');
+    close();
+    await session.service.close({ quitting: true });
+  });
+  examples(serve, 'serve', 'serve --model RUN --port 8321 --keep-key --json', 'serve --host 0.0.0.0 --port 8321');
 };

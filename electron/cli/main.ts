@@ -5,6 +5,7 @@ import { UsageError, VERSION } from '../api/helpers.ts';
 import { createService } from '../api/service.ts';
 import { askCommand } from './ask-command.ts';
 import { chatCommand } from './chat-command.ts';
+import { clusterCommands } from './cluster-commands.ts';
 import { contextCommands } from './context-commands.ts';
 import { dataCommands } from './data-commands.ts';
 import { demoCommand } from './demo-command.ts';
@@ -17,8 +18,10 @@ import { mergeCommand } from './merge-command.ts';
 import { modelCommands } from './model-commands.ts';
 import { examples } from './options.ts';
 import { plantCommand } from './plant-command.ts';
+import { recipeCommands } from './recipe-commands.ts';
 import { runCommands } from './run-commands.ts';
 import { Session } from './session.ts';
+import { synthCommands } from './synth-commands.ts';
 import { trainCommands } from './train-commands.ts';
 import { webCommand } from './web-command.ts';
 
@@ -33,18 +36,21 @@ function createProgram(session: Session): Command {
   for (const add of [
     trainCommands,
     runCommands,
+    recipeCommands,
     chatCommand,
     askCommand,
     dataCommands,
     docsCommands,
     webCommand,
     evalCommand,
+    synthCommands,
     plantCommand,
     distilCommand,
     contextCommands,
     modelCommands,
     mergeCommand,
     exportCommand,
+    clusterCommands,
     machineCommands,
     demoCommand,
   ])

@@ -15,7 +15,7 @@ export const examples = (command: Command, ...lines: string[]): Command =>
 
 export const MODEL_HELP = 'a GGUF file, Hugging Face folder, Hub or workspace name, RUN, RUN@STEP or MODEL+ADAPTER';
 
-export const SERVER_HELP = 'a server as http://host:port/v1#model-name';
+export const SERVER_HELP = 'a server as http://host:port/v1#model-name (several with commas between them)';
 
 /** Names between commas. One that has a comma of its own goes in double quotes, as in CSV. */
 export const names = (text: string): string[] =>

@@ -38,6 +38,7 @@ export const withRlOptions = (command: Command): Command =>
     .option('--clip-low <number>', 'how far a ratio may fall (default 0.2; 3e-4 for gspo)', number)
     .option('--clip-high <number>', 'how far it may rise (default 0.2; 0.28 for dapo, 4e-4 for gspo)', number)
     .option('--resample <rounds>', 'of fresh prompts in place of flat groups (default 0; 3 for dapo)', number)
+    .option('--refill <how>', "copies fills the places of flat groups with the batch's others; off is the default")
     .option(
       '--overlong <tokens>',
       'the last ones, over which the reward falls by 1 (default 0; a fifth for dapo)',

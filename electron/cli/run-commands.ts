@@ -62,13 +62,20 @@ function describeRun(report: RunReport): string {
       ?.map(({ fromStep, rope }) => `${rope.base} for ${rope.trainedLength} tokens from step ${fromStep}`)
       .join('; '),
     device: report.device,
+    'cluster job': report.cluster && `${report.cluster.job}, on ${report.cluster.weights}`,
     steps: `${steps} of ${totalSteps ?? '?'}`,
     estimated: cost(estimate?.seconds, estimate?.memoryBytes),
     taken: cost(report.seconds, report.peakMemoryBytes),
     checkpoints: checkpoints.map((step) => (step === resultStep ? `${step} (used)` : step)).join(', '),
     folder: report.folder,
   }).flatMap(([name, value]) => (value ? [[name, value]] : []));
-  const sections = [table(facts), report.notices.join('\n'), describeFindings(report), describeHistory(report)];
+  const sections = [
+    table(facts),
+    report.cluster?.check?.message,
+    report.notices.join('\n'),
+    describeFindings(report),
+    describeHistory(report),
+  ];
   return printable(sections.filter(Boolean).join('\n\n'));
 }
 

@@ -45,6 +45,19 @@ export class Session {
     }
   }
 
+  /** For a job that outlives its caller from the event `begun` on: Ctrl-C then has it save before it stops. */
+  followSaving<Result>(job: Job<Result>, begun: JobEvent['kind']): Promise<Result> {
+    const stop = (): void => {
+      this.display.say('Saving and stopping…');
+      void this.service.close();
+    };
+    return this.follow(job, (event) => {
+      if (event.kind !== begun) return;
+      if (this.interrupted.aborted) stop();
+      else this.interrupted.addEventListener('abort', stop);
+    });
+  }
+
   print(result: object, forPeople: () => string): void {
     process.stdout.write(`${this.json ? JSON.stringify(result) : forPeople()}\n`);
   }

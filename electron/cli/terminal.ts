@@ -56,6 +56,10 @@ function describeStep({ metric, totalSteps }: JobEvent & { kind: 'step' }): stri
     .join('  ');
 }
 
+/** Why one failed is said at the end. */
+const describeStage = ({ stage, status, message, index, total }: JobEvent & { kind: 'stage' }): string =>
+  `[${index + 1}/${total}] ${stage}: ${status}${status === 'skipped' ? `. ${message}` : ''}`;
+
 /** Shows a job's events on standard error: one line that is redrawn on a terminal, and a log elsewhere. */
 export class ProgressDisplay {
   #drawn = false;
@@ -64,6 +68,8 @@ export class ProgressDisplay {
   show(event: JobEvent): void {
     if (event.kind === 'notice' || event.kind === 'plan') this.say(event.message);
     else if (event.kind === 'run') this.say(`Run ${event.run}. Ctrl-C saves and stops.`);
+    else if (event.kind === 'recipe') this.say(`Recipe ${event.recipe}. Ctrl-C saves and stops.`);
+    else if (event.kind === 'stage') this.say(describeStage(event));
     else if (event.kind === 'progress') this.#update(event.label, describeProgress(event), event.done === event.total);
     else if (
       event.kind === 'step' &&

@@ -1,8 +1,9 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
 import type { Api, RunReport } from '../api/contract.ts';
-import { CATALOGUE, kebabCase, readRecipeFile, rewardOption, UsageError } from '../api/helpers.ts';
+import { CATALOGUE, hasStages, kebabCase, readRecipeFile, rewardOption, UsageError } from '../api/helpers.ts';
 import { examples, MODEL_HELP, number, withColumns, withDevice, withHabits, withOptions } from './options.ts';
 import type { Commands, InputOf } from './options.ts';
+import { checkRecipe, runRecipe } from './recipe-commands.ts';
 import { AGENT_HELP, withResearcher } from './research-options.ts';
 import { describeFindings, describeResult } from './results.ts';
 import { withRlOptions } from './rl-options.ts';
@@ -19,7 +20,7 @@ function readerSizes(text: string): unknown {
   return { section: Number(section), memory: Number(memory) };
 }
 
-async function recipeOf(file: string | undefined, options: Settings) {
+export async function recipeOf<Given extends Partial<Settings>>(file: string | undefined, options: Given) {
   const recipe = { model: CATALOGUE.default, ...(file && (await readRecipeFile(file))) };
   // A length given here replaces the recipe's, in whichever unit that was.
   if (options.epochs !== undefined) delete recipe.steps;
@@ -53,35 +54,17 @@ async function trainingJob(
     );
 }
 
-/** Once the run exists, Ctrl-C has it save before it stops. */
-export function followTraining(session: Session, job: Job<RunReport>): Promise<RunReport> {
-  const stop = (): void => {
-    session.display.say('Saving and stopping…');
-    void session.service.close();
-  };
-  return session.follow(job, (event) => {
-    if (event.kind !== 'run') return;
-    if (session.interrupted.aborted) stop();
-    else session.interrupted.addEventListener('abort', stop);
-  });
+/** The options are the recipe's inputs of the same names. */
+function trainInStages(session: Session, source: string, { device, ...options }: TrainOptions, dryRun?: boolean) {
+  const inputs = Object.fromEntries(Object.entries<unknown>(options).map(([key, value]) => [kebabCase(key), value]));
+  return (dryRun ? checkRecipe : runRecipe)(session, { source, inputs, device });
 }
 
-export const trainCommands: Commands = (program, session) => {
-  const { api } = session;
-  const train = program
-    .command('train')
-    .description('fine-tune a model with LoRA')
-    .argument('[recipe]', 'a YAML file of these options, without their dashes')
+/** The settings that mean the same here and in a job for a cluster. */
+export const withRecipeOptions = (command: Command): Command =>
+  command
     .option('--model <model>', `${MODEL_HELP} (default ${CATALOGUE.default})`)
     .option('--data <file>', 'CSV, XLSX, JSON, JSONL or Parquet; for cpt also a text file')
-    .option('--agent <agent>', `memory trains a reader of long texts, and ${AGENT_HELP} a researcher`)
-    .option(
-      '--documents <paths...>',
-      'files and folders: what a researcher searches, and without --data where facts are planted',
-    )
-    .option('--library <name>', "or a library's documents")
-    .option('--rows <count>', 'how many such rows are made (default 480; 400 for a researcher)', number)
-    .option('--reader <sizes>', "the tokens of a reader's section and of its memory (default 56,128)", readerSizes)
     .option('--name <text>', "shown in lists (default: the data file's)")
     .option(
       '--goal <goal>',
@@ -123,9 +106,25 @@ export const trainCommands: Commands = (program, session) => {
       number,
     )
     .option('--checkpoint-every <steps>', 'keeps the adapter at these steps too, as RUN@STEP', number)
-    .option('--samples <rows>', 'answers these many rows at each validation, for the dashboard', number)
     .option('--seed <number>', 'default 0', number)
-    .option('--split-seed <number>', 'chooses the rows that are held out (default: --seed)', number)
+    .option('--split-seed <number>', 'chooses the rows that are held out (default: --seed)', number);
+
+export const trainCommands: Commands = (program, session) => {
+  const { api } = session;
+  const train = program
+    .command('train')
+    .description('fine-tune a model with LoRA')
+    .argument('[recipe]', 'a YAML file of these options, without their dashes, or of several stages (see "recipes")');
+  withRecipeOptions(train)
+    .option('--agent <agent>', `memory trains a reader of long texts, and ${AGENT_HELP} a researcher`)
+    .option(
+      '--documents <paths...>',
+      'files and folders: what a researcher searches, and without --data where facts are planted',
+    )
+    .option('--library <name>', "or a library's documents")
+    .option('--rows <count>', 'how many such rows are made (default 480; 400 for a researcher)', number)
+    .option('--reader <sizes>', "the tokens of a reader's section and of its memory (default 56,128)", readerSizes)
+    .option('--samples <rows>', 'answers these many rows at each validation, for the dashboard', number)
     .option('--seeds <count>', 'queues these many runs that differ only in their seed', number)
     .option('--from <run>', 'duplicates RUN, or goes on from RUN@STEP, with only the options given here changed')
     .option('--memory-limit <gigabytes>', 'plans for no more than this (default: what is free)', number)
@@ -137,6 +136,7 @@ export const trainCommands: Commands = (program, session) => {
       { dryRun, reward, ...others }: TrainOptions & { dryRun?: true; reward?: string },
     ) => {
       const options = { ...others, ...(reward !== undefined && { reward: await rewardOption(reward) }) };
+      if (file !== undefined && (await hasStages(file))) return trainInStages(session, file, options, dryRun);
       if (dryRun) {
         if (options.resume ?? options.from)
           throw new UsageError(`--dry-run is for a new run; leave out --${options.from ? 'from' : 'resume'}.`);
@@ -144,7 +144,7 @@ export const trainCommands: Commands = (program, session) => {
         const plan = await session.follow((call) => api.runs.plan(recipe, call));
         return session.print(plan, () => describePlan(plan));
       }
-      const report = await followTraining(session, await trainingJob(session, file, options));
+      const report = await session.followSaving(await trainingJob(session, file, options), 'run');
       const { metrics, ...facts } = report;
       const result = report.hasResult
         ? await session.follow((call) => api.runs.result({ run: report.run }, call))

@@ -6,6 +6,9 @@ export class UsageError extends Error {}
 /** Trying the same again would end the same way. */
 export class FinalError extends Error {}
 
+/** Work that makes rows went as it should, and kept none. */
+export class NoRowsError extends Error {}
+
 /** The kinds of failure that keep their meaning from one process to another. */
 export const FAILURES = { usage: UsageError, final: FinalError, other: Error };
 

@@ -37,7 +37,7 @@ const progressOf = ({ code, path }: Issue): number =>
   (code === 'unrecognized_keys' ? 1 : path.at(-1) === 'kind' ? -0.5 : code.match(/^invalid_(type|value)$/) ? 0 : 0.25);
 
 /** Of a union's forms, the fault in the one that was most likely meant. A union may also have its own advice. */
-function likeliestFault(issue: Issue): Issue {
+export function likeliestFault(issue: Issue): Issue {
   if (issue.code !== 'invalid_union') return issue;
   if ('options' in issue && issue.options) return { ...issue, code: 'invalid_value', values: issue.options };
   if (issue.message !== 'Invalid input') return issue;

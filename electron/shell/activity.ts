@@ -10,8 +10,8 @@ function notify(title: string, body: string, command: MenuCommand): void {
   new Notification({ title, body }).on('click', () => tellPage(command)).show();
 }
 
-/** Keeps the machine awake during a run, a read or a test, and tells a user who is elsewhere when it ends. */
-export function reflectActivity({ active, run, read, test }: FromService): void {
+/** Keeps the machine awake during long work, and tells a user who is elsewhere when it ends. */
+export function reflectActivity({ active, run, read, test, set, recipe }: FromService): void {
   if (active > 0) blocker ??= powerSaveBlocker.start('prevent-app-suspension');
   else if (blocker !== undefined) {
     powerSaveBlocker.stop(blocker);
@@ -28,5 +28,13 @@ export function reflectActivity({ active, run, read, test }: FromService): void 
   if (test && test.status !== 'stopped') {
     const title = test.status === 'completed' ? test.headline : 'The long-context test failed';
     notify(title, test.title, { kind: 'test', test: test.test });
+  }
+  if (set && set.status !== 'stopped') {
+    const title = set.status === 'completed' ? 'The questions are ready' : 'Writing questions failed';
+    notify(title, set.title, { kind: 'set', set: set.set });
+  }
+  if (recipe && recipe.status !== 'stopped') {
+    const title = recipe.status === 'completed' ? 'The recipe is complete' : 'The recipe failed';
+    notify(title, recipe.title, { kind: 'recipe', recipe: recipe.recipe });
   }
 }

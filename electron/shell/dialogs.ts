@@ -5,6 +5,11 @@ import type { FileKind } from '../api/shell-bridge.ts';
 
 const DATA_FILES = ['csv', 'tsv', 'xlsx', 'json', 'jsonl', 'ndjson', 'parquet', 'txt', 'md'];
 
+const YAML_FILE: OpenDialogOptions = {
+  filters: [{ name: 'YAML', extensions: ['yaml', 'yml'] }],
+  properties: ['openFile'],
+};
+
 const CHOICES: Readonly<Record<FileKind, OpenDialogOptions>> = {
   data: {
     title: 'Choose your examples',
@@ -14,11 +19,8 @@ const CHOICES: Readonly<Record<FileKind, OpenDialogOptions>> = {
     ],
     properties: ['openFile'],
   },
-  merge: {
-    title: 'Choose a merge',
-    filters: [{ name: 'YAML', extensions: ['yaml', 'yml'] }],
-    properties: ['openFile'],
-  },
+  merge: { title: 'Choose a merge', ...YAML_FILE },
+  recipe: { title: 'Choose a recipe', ...YAML_FILE },
   model: {
     title: 'Choose a model or an adapter',
     filters: [{ name: 'GGUF', extensions: ['gguf'] }],

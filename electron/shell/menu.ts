@@ -6,7 +6,7 @@ import { chooseFiles } from './dialogs.ts';
 import { installCommand } from './install-command.ts';
 import { mainWindow, tellPage } from './window.ts';
 
-const SCREENS: readonly (readonly [Screen, string])[] = [
+const SCREENS: readonly (readonly [screen: Screen, label: string, key?: string])[] = [
   ['wizard', 'Fine-Tune'],
   ['runs', 'Runs'],
   ['models', 'Models'],
@@ -15,6 +15,9 @@ const SCREENS: readonly (readonly [Screen, string])[] = [
   ['merge', 'Merge'],
   ['documents', 'Documents'],
   ['context', 'Long Context'],
+  ['questions', 'Questions'],
+  ['recipes', 'Recipes', 'Shift+R'],
+  ['serving', 'Serve', 'Shift+S'],
 ];
 
 const LINE = { type: 'separator' } as const;
@@ -34,6 +37,8 @@ export function installMenu(): void {
         { id: 'new', label: 'New Fine-Tune', accelerator: 'CmdOrCtrl+N', click: () => tellPage({ kind: 'new' }) },
         { id: 'open', label: 'Open Examples…', accelerator: 'CmdOrCtrl+O', click: () => void open('data') },
         { id: 'add-documents', label: 'Add Documents…', click: () => void open('documents') },
+        { id: 'new-set', label: 'Write Questions…', click: () => tellPage({ kind: 'set', set: '' }) },
+        { id: 'open-recipe', label: 'Open Recipe…', click: () => void open('recipe') },
         { label: 'Import Model…', click: () => void open('model') },
         LINE,
         { label: 'Show Workspace Folder', click: () => void shell.openPath(defaultWorkspace().root) },
@@ -46,10 +51,10 @@ export function installMenu(): void {
     {
       label: '&View',
       submenu: [
-        ...SCREENS.map(([screen, label], index) => ({
+        ...SCREENS.map(([screen, label, key], index) => ({
           id: screen,
           label,
-          accelerator: `CmdOrCtrl+${index + 1}`,
+          accelerator: `CmdOrCtrl+${key ?? index + 1}`,
           click: () => tellPage({ kind: 'go', screen }),
         })),
         LINE,

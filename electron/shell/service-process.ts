@@ -5,6 +5,7 @@ import type { FromService, ToService } from './channels.ts';
 
 const service = createService({ onActivity: (activity: FromService) => process.parentPort.postMessage(activity) });
 const handler = new RPCHandler(service.router);
+void service.openai.resume();
 
 process.parentPort.on('message', ({ data, ports }) => {
   if ((data as ToService) === 'close') void service.close({ quitting: true }).then(() => process.exit());

@@ -5,12 +5,13 @@ import { indices, type Tensor } from '../ggml/tensor.ts';
 import { byteSize, type TensorType } from '../ggml/tensor-types.ts';
 import type { ModelConfig } from '../model/config.ts';
 import { atTemperature, logitsOf } from '../model/head.ts';
-import type { LiveAdapter } from '../model/live-adapter.ts';
+import type { LiveAdapter, Loras } from '../model/live-adapter.ts';
 import { Passes, type Network } from '../model/passes.ts';
-import { at, commonPrefixLength, NonFiniteError, ranges, sum, type Range } from '../numbers.ts';
+import { at, commonPrefixLength, NonFiniteError, ranges, roundUp, sum, type Range } from '../numbers.ts';
 import { OpenCall, type Call, type Decoding, type Request } from './call.ts';
 import { GrowingTree } from './growing-tree.ts';
 import { nextTokens, type Distribution } from './next-token.ts';
+import { CACHE_MULTIPLE, RecordedStep } from './recorded-step.ts';
 
 /** How decoding is cut up. It decides speed and memory, and changes probabilities only by rounding. */
 export interface DecodingPlan {
@@ -22,6 +23,9 @@ export interface DecodingPlan {
 
 /** Whose next tokens are worked out at once. */
 const DISTRIBUTIONS = 64;
+
+/** More would make too long a submission of a whole model. */
+const MOST_RECORDED = 128;
 
 /** Half precision is finer than any weights but full-precision ones. */
 const cacheType = (weights: TensorType): TensorType => (weights === 'f32' ? 'f32' : 'f16');
@@ -62,9 +66,11 @@ export interface GenerateOptions extends Decoding {
   readonly onProgress?: (done: number) => void;
 }
 
-class Wave {
+class Wave implements Disposable {
   readonly #tree = new GrowingTree();
   readonly #caches: { key: Tensor; value: Tensor }[];
+  readonly #adapter: Loras | undefined;
+  #step: RecordedStep | undefined;
 
   constructor(
     private readonly policy: Policy,
@@ -73,12 +79,16 @@ class Wave {
     private readonly cacheTokens: number,
   ) {
     const { config, embedding, layers } = policy.network;
+    this.#adapter = policy.adapter?.prepared(passes.pool('adapter'));
+    const shape = [config.keyHeads * config.headSize, roundUp(cacheTokens, CACHE_MULTIPLE)];
     // A buffer for each layer keeps every one below the devices' limits.
     this.#caches = layers.map((_, index) => {
       const pool = passes.pool(`cache ${index}`);
-      const declare = () => pool.declare(cacheType(embedding.type), [config.keyHeads * config.headSize, cacheTokens]);
+      const declare = () => pool.declare(cacheType(embedding.type), shape);
       const cache = { key: declare(), value: declare() };
       pool.commit();
+      // A mask does not hide a key that is not a number.
+      pool.clear();
       return cache;
     });
   }
@@ -113,6 +123,11 @@ class Wave {
     return calls.map((call) => call.close());
   }
 
+  [Symbol.dispose](): void {
+    this.#step?.[Symbol.dispose]();
+    this.#step = undefined;
+  }
+
   /** Reads the tree's new nodes into the cache, and tells what follows each of the tips among them. */
   async #read(tips: readonly number[], use: (tip: number, distribution: Distribution) => void): Promise<void> {
     const { passes, policy, options } = this;
@@ -120,8 +135,9 @@ class Wave {
     const unread = this.#tree.takeUnread();
     for (const chunk of ranges(unread.length, policy.plan.chunkTokens)) {
       const start = unread.start + chunk.start;
-      const hidden = await this.#throughLayers({ start, length: chunk.length });
       const within = tips.filter((tip) => tip >= start && tip < start + chunk.length);
+      const isStep = within.length === unread.length && within.length <= MOST_RECORDED;
+      const hidden = await this.#throughLayers({ start, length: chunk.length }, isStep);
       for (const slice of ranges(within.length, DISTRIBUTIONS)) {
         const nodes = within.slice(slice.start, slice.start + slice.length);
         const states = getRows(hidden, indices(Int32Array.from(nodes, (node) => node - start)));
@@ -135,21 +151,25 @@ class Wave {
     }
   }
 
-  #throughLayers(nodes: Range): Promise<Tensor> {
+  async #throughLayers(nodes: Range, isStep: boolean): Promise<Tensor> {
     const { start, length } = nodes;
-    const { adapter, plan } = this.policy;
+    const { network, plan } = this.policy;
+    const { device, config } = network;
+    const isWhole = isStep && !device.cpuShortcuts && device.hasFlashAttention(config.headSize);
     const batch = {
       tokens: Int32Array.from(this.#tree.tokens.slice(start, start + length)),
       positions: Int32Array.from(this.#tree.positions.slice(start, start + length)),
       chunks: [{ start: 0, length }],
-      blocks: this.#tree.blocks(nodes, plan.blockTokens),
-      adapter,
+      blocks: isWhole ? [this.#tree.wholeBlock(nodes)] : this.#tree.blocks(nodes, plan.blockTokens),
+      cacheStart: start,
+      adapter: this.#adapter,
       signal: this.options.signal,
     };
-    return this.passes.infer(
-      batch,
-      this.#caches.map((cache) => ({ ...cache, start })),
-    );
+    if (!isStep) return await this.passes.infer(batch, this.#caches);
+    this.passes.expectKnown(batch.tokens);
+    if (!this.#step?.fits(batch)) this[Symbol.dispose]();
+    this.#step ??= new RecordedStep(network, this.passes.pool('step'), batch, this.#caches);
+    return this.#step.run(batch);
   }
 }
 
@@ -176,6 +196,7 @@ export class Decoder implements Disposable {
       const onProgress = (done: number): void => options.onProgress?.(calls.length + done);
       if (!remembers || !this.#wave?.hasRoomFor(wave.requests)) {
         const cacheTokens = Math.max(wave.tokens, remembers ? policy.plan.cacheTokens : 0);
+        this.#wave?.[Symbol.dispose]();
         this.#wave = new Wave(policy, passes, options, cacheTokens);
       }
       calls.push(...(await this.#wave.answer(wave.requests, onProgress)));
@@ -186,6 +207,7 @@ export class Decoder implements Disposable {
 
   /** Gives up its memory until the next round. */
   [Symbol.dispose](): void {
+    this.#wave?.[Symbol.dispose]();
     this.#passes?.[Symbol.dispose]();
     [this.#passes, this.#wave] = [undefined, undefined];
   }

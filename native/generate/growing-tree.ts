@@ -69,6 +69,16 @@ export class GrowingTree {
     return blocks;
   }
 
+  /** All the nodes attend together, to the cache as it lies. A GPU pays more for launches than for masked keys. */
+  wholeBlock(nodes: Range): AttentionBlock {
+    const keyCount = nodes.start + nodes.length;
+    return {
+      ...{ queries: { start: 0, length: nodes.length }, keyCount, isWhole: true },
+      keys: () => new Int32Array(keyCount).map((_, row) => row),
+      reveal: this.#revealer(nodes, (key) => key),
+    };
+  }
+
   /** The node and those of its ancestors that are not among the keys yet, from the root down. */
   #pathOutside(node: number, columns: ReadonlyMap<number, number>): number[] {
     const path: number[] = [];
@@ -77,23 +87,23 @@ export class GrowingTree {
   }
 
   #block({ start, length }: Range, origin: number, columns: ReadonlyMap<number, number>): AttentionBlock {
-    const keys = Int32Array.from(columns.keys());
-    const seen = new Float32Array(length * keys.length).fill(-Infinity);
-    const rowOf = (node: number) => seen.subarray((node - start) * keys.length, (node - start + 1) * keys.length);
-    for (let node = start; node < start + length; node++) {
-      const [row, parent] = [rowOf(node), at(this.#parents, node)];
-      if (parent >= start) row.set(rowOf(parent));
-      const known = parent >= start ? parent : -1;
-      for (let key = node; key !== known; key = at(this.#parents, key)) row[columns.get(key) ?? 0] = 0;
-    }
     return {
       queries: { start: start - origin, length },
-      keyCount: keys.length,
-      keys: () => keys,
-      reveal(mask, width) {
-        for (let query = 0; query < length; query++) mask.set(rowOf(start + query), query * width);
-        return mask;
-      },
+      keyCount: columns.size,
+      keys: () => Int32Array.from(columns.keys()),
+      reveal: this.#revealer({ start, length }, (key) => columns.get(key) ?? 0),
+    };
+  }
+
+  #revealer({ start, length }: Range, columnOf: (key: number) => number): AttentionBlock['reveal'] {
+    return (mask, width) => {
+      for (let node = start; node < start + length; node++) {
+        const [row, parent] = [(node - start) * width, at(this.#parents, node)];
+        if (parent >= start) mask.copyWithin(row, (parent - start) * width, (parent - start + 1) * width);
+        const known = parent >= start ? parent : -1;
+        for (let key = node; key !== known; key = at(this.#parents, key)) mask[row + columnOf(key)] = 0;
+      }
+      return mask;
     };
   }
 }

@@ -1,5 +1,5 @@
 // The distribution of the next token stays on the device. The host reads a few hundred numbers of it for a draw.
-import { argmax, assign, getRows, mul, softMax, sub, sumRows } from '../ggml/ops.ts';
+import { assign, getRows, mul, placeOfLargest, softMax, sub, sumRows } from '../ggml/ops.ts';
 import type { Pool } from '../ggml/pool.ts';
 import type { Tensor } from '../ggml/tensor.ts';
 import { reshape } from '../ggml/views.ts';
@@ -50,7 +50,7 @@ export function nextTokens(logits: Tensor, pool: Pool) {
   };
   pool.commit();
   const probabilities = softMax(logits);
-  const top = reshape(argmax(logits), 1, count);
+  const top = placeOfLargest(logits);
   const atTop = (x: Tensor) => reshape(getRows(reshape(x, 1, vocabulary, count), top), 1, count);
   const part = (row: number, start: number, length: number) =>
     stored.probabilities.read(new Float32Array(length), row * vocabulary + start);

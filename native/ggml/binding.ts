@@ -103,6 +103,10 @@ function bindOperations(path: string) {
     softMaxBack: declare<[P, P, P, number, number]>('ggml_soft_max_ext_back', 'p:pppff'),
     rope: declare<RopeArguments>('ggml_rope_ext', 'p:ppppiiiffffff'),
     ropeBack: declare<RopeArguments>('ggml_rope_ext_back', 'p:ppppiiiffffff'),
+    flashAttention: declare<[P, P, P, P, P, number, number, number]>('ggml_flash_attn_ext', 'p:pppppfff'),
+    setFlashPrecision: declare<[P, number], undefined>('ggml_flash_attn_ext_set_prec', 'v:pi'),
+    adamW: declare<[P, P, P, P, P, P]>('ggml_opt_step_adamw', 'p:pppppp'),
+    markParameter: declare<[P], undefined>('ggml_set_param', 'v:p'),
     custom: declare<[P, number, ...Four, BigUint64Array, number, P, number, P]>('ggml_custom_4d', 'p:pillllpipip'),
     setPrecision: declare<[P, number], undefined>('ggml_mul_mat_set_prec', 'v:pi'),
   };
@@ -122,6 +126,7 @@ function bindGraphs(path: string) {
     newGraph: declare<[P, number, boolean]>('ggml_new_graph_custom', 'p:pzb'),
     expand: declare<[P, P], undefined>('ggml_build_forward_expand', 'v:pp'),
     markInput: declare<[P], undefined>('ggml_set_input', 'v:p'),
+    markOutput: declare<[P], undefined>('ggml_set_output', 'v:p'),
     newAllocator: declare<[P]>('ggml_gallocr_new', 'p:p'),
     freeAllocator: declare<[P], undefined>('ggml_gallocr_free', 'v:p'),
     reserve: declare<[P, P], boolean>('ggml_gallocr_reserve', 'b:pp'),

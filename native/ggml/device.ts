@@ -1,11 +1,12 @@
 import { at } from '../numbers.ts';
 import type { Ggml, Pointer } from './binding.ts';
-import { orderGraph, type GraphNode } from './graph.ts';
+import { emitGraph, orderGraph, type Emitted, type GraphNode } from './graph.ts';
 import { assign, scale } from './ops.ts';
 import { Pool } from './pool.ts';
+import { FLASH_HEAD_SIZES, flashAttention } from './products.ts';
 import type { Runtime } from './runtime.ts';
 import { floats, input, type Tensor } from './tensor.ts';
-import { byteSize } from './tensor-types.ts';
+import { byteSize, type TensorType } from './tensor-types.ts';
 import type { MatrixKernel } from './x86/matrix-kernel.ts';
 
 export type Backend = 'metal' | 'cuda' | 'vulkan' | 'cpu';
@@ -46,6 +47,11 @@ export interface DeviceOptions {
   readonly onGraph?: (nodes: readonly GraphNode[]) => void;
 }
 
+/** A graph that is built once and run many times. Its inputs' content is asked for anew at each run. */
+export interface Recording extends Disposable {
+  run(): void;
+}
+
 export class Device implements Disposable {
   readonly ggml: Ggml;
   readonly info: DeviceInfo;
@@ -54,7 +60,9 @@ export class Device implements Disposable {
   peakBytes = 0;
   readonly #backend: Pointer;
   readonly #allocator: Pointer;
-  readonly #cpuShortcuts: boolean;
+  /** Whether it runs the graphs that are meant for the CPU, and not a GPU's. */
+  readonly cpuShortcuts: boolean;
+  readonly #flashes = new Map<number, boolean>();
   readonly #kernel: MatrixKernel | undefined;
   readonly #onGraph: DeviceOptions['onGraph'];
   /** Mesa's software driver, which stands in for a GPU in tests, goes on using a buffer after it is freed. */
@@ -74,8 +82,8 @@ export class Device implements Disposable {
     this.ggml = ggml;
     this.info = info;
     this.bufferType = ggml.bufferType(backend);
-    this.#cpuShortcuts = info.backend === 'cpu' && !options.portable;
-    this.#kernel = this.#cpuShortcuts ? runtime.matrixKernel() : undefined;
+    this.cpuShortcuts = info.backend === 'cpu' && !options.portable;
+    this.#kernel = this.cpuShortcuts ? runtime.matrixKernel() : undefined;
     this.#backend = backend;
     this.#allocator = ggml.newAllocator(this.bufferType);
     this.#onGraph = options.onGraph;
@@ -88,40 +96,56 @@ export class Device implements Disposable {
     return !this.#kernel;
   }
 
+  /** Whether forward attention is one operation. On x86 the matrix kernel's products are faster. */
+  hasFlashAttention(headSize: number): boolean {
+    if (this.#kernel || !FLASH_HEAD_SIZES.includes(headSize)) return false;
+    const blank = (type: TensorType, ...sizes: number[]) => input(type, sizes, () => new Uint8Array());
+    const accepts = (type: TensorType): boolean => {
+      const [query, key] = [blank('f32', headSize, 2, 4), blank(type, headSize, 1, 16)];
+      return this.supports(flashAttention({ query, key, value: key }, blank('f16', 16, 4), 1));
+    };
+    const has = this.#flashes.get(headSize) ?? (accepts('f32') && accepts('f16'));
+    this.#flashes.set(headSize, has);
+    return has;
+  }
+
   /** Runs the statements in order, as one graph. */
   run(statements: readonly Tensor[]): void {
     if (statements.length === 0) return;
+    const nodes = this.#order(statements);
+    using emitted = emitGraph(this.ggml, nodes, this.#kernel);
+    const launch = this.#prepare(statements, nodes, emitted, this.#allocator);
+    this.#scratchBytes = this.ggml.allocatorBytes(this.#allocator, 0);
+    this.#account(0);
+    launch();
+  }
+
+  /** The pools that the statements use must be left as they are while the recording lives. */
+  record(statements: readonly Tensor[]): Recording {
     const { ggml } = this;
     const nodes = this.#order(statements);
-    this.#onGraph?.(nodes);
-    this.#withEmitted(nodes, (context, pointerOf) => {
-      const refused = this.#firstRefused(nodes, pointerOf);
-      if (refused) {
-        const types = refused.sources.map(({ type }) => type).join(' and ');
-        throw new Error(`${this.info.name} has no ${refused.tensor.op} for ${types}; use the CPU instead.`);
-      }
-      const inputs = nodes.flatMap(({ tensor }) => (tensor.content ? [{ tensor, content: tensor.content }] : []));
-      for (const { tensor } of inputs) ggml.markInput(pointerOf(tensor));
-      const graph = ggml.newGraph(context, nodes.length, false);
-      for (const statement of statements) ggml.expand(graph, pointerOf(statement));
-      // Without a fresh reservation, a different graph with as many nodes would inherit the last one's layout.
-      if (!ggml.reserve(this.#allocator, graph) || !ggml.allocateGraph(this.#allocator, graph)) {
-        throw this.#outOfMemory();
-      }
-      this.#scratchBytes = ggml.allocatorBytes(this.#allocator, 0);
-      this.#account(0);
-      for (const { tensor, content } of inputs) {
-        const values = content();
-        if (values.byteLength !== byteSize(tensor.type, tensor.shape)) throw new Error('An input has the wrong size.');
-        ggml.upload(pointerOf(tensor), values, 0, values.byteLength);
-      }
-      if (ggml.compute(this.#backend, graph) !== 0) throw this.#failed();
-    });
+    const emitted = emitGraph(ggml, nodes, this.#kernel);
+    const allocator = ggml.newAllocator(this.bufferType);
+    let bytes = 0;
+    const dispose = (): void => {
+      emitted[Symbol.dispose]();
+      if (this.#mayFree) ggml.freeAllocator(allocator);
+      this.#account(-bytes);
+    };
+    try {
+      const run = this.#prepare(statements, nodes, emitted, allocator);
+      this.#account((bytes = ggml.allocatorBytes(allocator, 0)));
+      return { run, [Symbol.dispose]: dispose };
+    } catch (error) {
+      dispose();
+      throw error;
+    }
   }
 
   supports(tensor: Tensor): boolean {
     const nodes = this.#order([tensor]);
-    return this.#withEmitted(nodes, (_, pointerOf) => !this.#firstRefused(nodes, pointerOf));
+    using emitted = emitGraph(this.ggml, nodes, this.#kernel);
+    return !this.#firstRefused(nodes, emitted);
   }
 
   /** Metal reports a failed submission only at the next one, so results are trusted only after this. */
@@ -165,46 +189,52 @@ export class Device implements Disposable {
   #reserveScratch(): void {
     const blank = input('f32', [RESERVED_SCRATCH_BYTES / 4], () => new Float32Array());
     const all = scale(blank, 0);
-    this.#withEmitted(this.#order([all]), (context, pointerOf) => {
-      const graph = this.ggml.newGraph(context, 2, false);
-      this.ggml.expand(graph, pointerOf(all));
-      if (!this.ggml.reserve(this.#allocator, graph)) throw this.#outOfMemory();
-    });
+    using emitted = emitGraph(this.ggml, this.#order([all]), this.#kernel);
+    const graph = this.ggml.newGraph(emitted.context, 2, false);
+    this.ggml.expand(graph, emitted.pointerOf(all));
+    if (!this.ggml.reserve(this.#allocator, graph)) throw this.#outOfMemory();
   }
 
   #order(statements: readonly Tensor[]): GraphNode[] {
-    return orderGraph(statements, ({ product }) => (product ? this.#kernel !== undefined : this.#cpuShortcuts));
+    return orderGraph(statements, ({ op, shape, product }) => {
+      if (op === 'FLASH_ATTN_EXT') return this.hasFlashAttention(shape[0]);
+      return product ? this.#kernel !== undefined : this.cpuShortcuts;
+    });
+  }
+
+  /** Lays the graph out in the allocator's memory, and gives the function that fills its inputs and computes it. */
+  #prepare(statements: readonly Tensor[], nodes: readonly GraphNode[], emitted: Emitted, allocator: Pointer) {
+    const [{ ggml }, { context, pointerOf }] = [this, emitted];
+    this.#onGraph?.(nodes);
+    const refused = this.#firstRefused(nodes, emitted);
+    if (refused) {
+      const types = refused.sources.map(({ type }) => type).join(' and ');
+      throw new Error(`${this.info.name} has no ${refused.tensor.op} for ${types}; use the CPU instead.`);
+    }
+    const inputs = nodes.flatMap(({ tensor }) => (tensor.content ? [{ tensor, content: tensor.content }] : []));
+    for (const { tensor } of inputs) ggml.markInput(pointerOf(tensor));
+    const graph = ggml.newGraph(context, nodes.length, false);
+    for (const statement of statements) ggml.expand(graph, pointerOf(statement));
+    // Without a fresh reservation, a different graph with as many nodes would inherit the last one's layout.
+    if (!ggml.reserve(allocator, graph) || !ggml.allocateGraph(allocator, graph)) throw this.#outOfMemory();
+    return (): void => {
+      for (const { tensor, content } of inputs) {
+        const values = content();
+        if (values.byteLength !== byteSize(tensor.type, tensor.shape)) throw new Error('An input has the wrong size.');
+        ggml.upload(pointerOf(tensor), values, 0, values.byteLength);
+      }
+      if (ggml.compute(this.#backend, graph) !== 0) throw this.#failed();
+    };
   }
 
   #failed(): Error {
     return new Error(`${this.info.name} failed to finish a computation; close other programs that use it and retry.`);
   }
 
-  #firstRefused(nodes: readonly GraphNode[], pointerOf: (tensor: Tensor) => Pointer): GraphNode | undefined {
+  #firstRefused(nodes: readonly GraphNode[], { pointerOf }: Emitted): GraphNode | undefined {
     return nodes.find(
       ({ tensor, sources }) => sources.length > 0 && !this.ggml.supports(this.#backend, pointerOf(tensor)),
     );
-  }
-
-  #withEmitted<T>(
-    nodes: readonly GraphNode[],
-    use: (context: Pointer, pointerOf: (tensor: Tensor) => Pointer) => T,
-  ): T {
-    const { ggml } = this;
-    const context = ggml.newContext(nodes.length * ggml.tensorOverhead() + ggml.graphOverhead(nodes.length, false));
-    const pointers = new Map<Tensor, Pointer>();
-    const pointerOf = (tensor: Tensor): Pointer => pointers.get(tensor) ?? 0n;
-    this.#kernel?.trim();
-    try {
-      for (const { tensor, sources } of nodes) {
-        const operands = sources.map(pointerOf);
-        const custom = tensor.product && this.#kernel?.emit(ggml, context, tensor.product, operands);
-        pointers.set(tensor, custom ?? tensor.emit(ggml, context, ...operands));
-      }
-      return use(context, pointerOf);
-    } finally {
-      ggml.freeContext(context);
-    }
   }
 }
 

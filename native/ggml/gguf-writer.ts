@@ -61,11 +61,19 @@ export function layOutGguf(metadata: GgufMetadata, tensors: readonly Description
   return { header, offsets: offsets.map((start) => header.length + start), bytes: header.length + offset };
 }
 
+/** A tensor that can only be read from its start. */
+export interface TensorStream extends Description {
+  pieces(): Iterable<Uint8Array>;
+}
+
 /** The bytes of a GGUF file, in pieces of bounded size. */
-export function* encodeGguf(metadata: GgufMetadata, tensors: readonly TensorSource[]): Generator<Uint8Array> {
+export function* encodeGguf(
+  metadata: GgufMetadata,
+  tensors: readonly (TensorSource | TensorStream)[],
+): Generator<Uint8Array> {
   yield layOutGguf(metadata, tensors).header;
   for (const tensor of tensors) {
-    yield* slices(tensor);
+    yield* 'pieces' in tensor ? tensor.pieces() : slices(tensor);
     yield padding(byteSize(tensor.type, tensor.shape));
   }
 }

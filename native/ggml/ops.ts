@@ -6,7 +6,7 @@ import {
   isDenseFloat,
   node,
   sameShape,
-  withCpuShortcut,
+  withShortcut,
   type Emit,
   type Shape,
   type Tensor,
@@ -66,7 +66,7 @@ export function argmax(x: Tensor): Tensor {
 /** `argmax` as [1, rows]. The CPU's own ARGMAX uses a single thread. */
 export function placeOfLargest(x: Tensor): Tensor {
   const portable = reshape(argmax(x), 1, x.shape[1]);
-  return withCpuShortcut(
+  return withShortcut(
     portable,
     node('TOP_K', 'i32', portable.shape, [x], (ggml, context, a) => ggml.topK(context, a, 1)),
   );
@@ -85,7 +85,7 @@ export const rmsNorm = (x: Tensor, epsilon: number): Tensor =>
 export function rmsNormBack(dy: Tensor, x: Tensor, epsilon: number): Tensor {
   const unit = rmsNorm(x, epsilon);
   const along = mul(unit, mean(mul(dy, unit)));
-  return withCpuShortcut(
+  return withShortcut(
     div(sub(dy, along), sqrt(scale(mean(sqr(x)), 1, epsilon))),
     pairwise('RMS_NORM_BACK', dy, x, (ggml, context, a, b) => ggml.rmsNormBack(context, a, b, epsilon)),
   );
@@ -100,7 +100,7 @@ export function softMax(x: Tensor, factor = 1, mask?: Tensor): Tensor {
 
 /** The gradient of softmax's argument, from its result `p`. */
 export function softMaxBack(dp: Tensor, p: Tensor): Tensor {
-  return withCpuShortcut(
+  return withShortcut(
     mul(sub(dp, sumRows(mul(dp, p))), p),
     pairwise('SOFT_MAX_BACK', dp, p, (ggml, context, a, b) => ggml.softMaxBack(context, a, b, 1, 0)),
   );
@@ -147,16 +147,34 @@ export function assign(target: Tensor, value: Tensor): Tensor {
   return node('CPY', target.type, target.shape, [value, target], (ggml, context, a, b) => ggml.copy(context, a, b));
 }
 
+/** `assign` without the copy: the value is computed in its place, so nothing before it may need what was there. */
+export const store = (target: Tensor, value: Tensor): Tensor => ({ ...assign(target, value), op: 'STORE' });
+
 export const accumulate = (target: Tensor, value: Tensor): Tensor =>
   pairwise('ADD', target, value, (ggml, context, a, b) => ggml.addInPlace(context, a, b));
 
 /** Overwrites the picked rows, which must be distinct. The result stands for the changed table. */
 export function setRows(table: Tensor, picks: Tensor, values: Tensor): Tensor {
-  const fits = sameShape(getRows(table, picks), values) && isDenseFloat(table) && isDenseFloat(values);
+  const fits =
+    sameShape(getRows(table, picks), values) &&
+    ['f32', 'f16'].includes(table.type) &&
+    isContiguous(table) &&
+    isDenseFloat(values);
   expectShapes(fits, 'SET_ROWS', table, picks, values);
   const emit: Emit = (ggml, context, a, b, c) => ggml.setRows(context, c, a, b);
-  return node('SET_ROWS', 'f32', table.shape, [values, picks, table], emit);
+  return node('SET_ROWS', table.type, table.shape, [values, picks, table], emit);
 }
 
 export const addToRows = (table: Tensor, picks: Tensor, values: Tensor): Tensor =>
   setRows(table, picks, add(values, getRows(table, picks)));
+
+/** Changes the weights and both moments. `settings` holds ggml's seven numbers. */
+export function adamWStep(weights: Tensor, gradient: Tensor, first: Tensor, second: Tensor, settings: Tensor): Tensor {
+  const vectors = [weights, gradient, first, second];
+  const fits = weights.op === 'STORED' && vectors.every((x) => sameShape(x, weights)) && settings.shape[0] === 7;
+  expectShapes(fits, 'OPT_STEP_ADAMW', ...vectors, settings);
+  return mapRows('OPT_STEP_ADAMW', weights.shape, [...vectors, settings], (ggml, context, a, b, c, d, e) => {
+    ggml.markParameter(a);
+    return ggml.adamW(context, a, b, c, d, e);
+  });
+}

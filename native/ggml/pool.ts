@@ -1,11 +1,18 @@
-import { roundUp } from '../numbers.ts';
+import { ranges, roundUp, sum } from '../numbers.ts';
 import type { Pointer } from './binding.ts';
 import type { Device } from './device.ts';
-import { denseStrides, toShape, type Shape, type Tensor } from './tensor.ts';
+import { denseStrides, toShape, type Home, type Shape, type Tensor } from './tensor.ts';
 import { byteSize, elementCount, typeId, type TensorType } from './tensor-types.ts';
 
 /** A cache line, where the device asks for less. */
 const LEAST_ALIGNMENT = 64;
+
+/** Of `commitWithSlices`: rows that any backend sums well, in tensors far below any backend's limit. */
+const SLICE = { width: 1024, rows: 4096 };
+
+function outlived(): never {
+  throw new Error('A tensor was used outside the life of its pool.');
+}
 
 /** A tensor that lives on the device between graphs. */
 export class StoredTensor implements Tensor {
@@ -13,6 +20,8 @@ export class StoredTensor implements Tensor {
   readonly sources = [];
   readonly strides: Shape;
   pointer: Pointer | undefined;
+  place: Home | undefined;
+  readonly home = (): Home => this.place ?? outlived();
 
   constructor(
     private readonly device: Device,
@@ -23,8 +32,7 @@ export class StoredTensor implements Tensor {
   }
 
   emit(): Pointer {
-    if (!this.pointer) throw new Error('A tensor was used outside the life of its pool.');
-    return this.pointer;
+    return this.pointer ?? outlived();
   }
 
   write(data: ArrayBufferView, byteOffset = 0): void {
@@ -67,23 +75,14 @@ export class Pool implements Disposable {
   }
 
   commit(): void {
-    if (this.#tensors.length === 0) return;
-    const { ggml, bufferType } = this.device;
-    const context = (this.#context = ggml.newContext(this.#tensors.length * ggml.tensorOverhead()));
-    const alignment = Math.max(LEAST_ALIGNMENT, ggml.alignment(bufferType));
-    let size = 0;
-    const placements = this.#tensors.map((tensor) => {
-      const pointer = ggml.newTensor(context, typeId(tensor.type), ...tensor.shape);
-      const offset = size;
-      size += roundUp(ggml.placedSize(bufferType, pointer), alignment);
-      return { tensor, pointer, offset };
-    });
-    const buffer = this.#bufferOf(size);
-    const base = ggml.bufferBase(buffer);
-    for (const { tensor, pointer, offset } of placements) {
-      ggml.place(buffer, pointer, base + BigInt(offset));
-      tensor.pointer = pointer;
-    }
+    if (this.#tensors.length > 0) this.#layOut(false);
+  }
+
+  /** Commits floats, all zero, and gives tensors that cover the whole buffer, for work that treats all values alike. */
+  commitWithSlices(): StoredTensor[] {
+    const slices = this.#layOut(true);
+    this.clear();
+    return slices;
   }
 
   /** Zeroes every tensor. */
@@ -92,7 +91,7 @@ export class Pool implements Disposable {
   }
 
   reset(): this {
-    for (const tensor of this.#tensors) tensor.pointer = undefined;
+    for (const tensor of this.#tensors) tensor.pointer = tensor.place = undefined;
     this.#tensors = [];
     if (this.#context) this.device.ggml.freeContext(this.#context);
     this.#context = undefined;
@@ -107,6 +106,37 @@ export class Pool implements Disposable {
 
   [Symbol.dispose](): void {
     this.release();
+  }
+
+  #layOut(isSliced: boolean): StoredTensor[] {
+    const { ggml, bufferType } = this.device;
+    const alignment = Math.max(LEAST_ALIGNMENT, ggml.alignment(bufferType));
+    const rowBytes = byteSize('f32', [SLICE.width]);
+    const mostBytes = sum(this.#tensors.map(({ type, shape }) => byteSize(type, shape) + alignment));
+    const mostSlices = Math.ceil(mostBytes / rowBytes / SLICE.rows);
+    const context = (this.#context = ggml.newContext((this.#tensors.length + mostSlices) * ggml.tensorOverhead()));
+    const describe = (tensor: StoredTensor, offset: number) => ({
+      ...{ tensor, offset },
+      pointer: ggml.newTensor(context, typeId(tensor.type), ...tensor.shape),
+    });
+    let size = 0;
+    const placements = this.#tensors.map((tensor) => {
+      const placement = describe(tensor, size);
+      size += roundUp(ggml.placedSize(bufferType, placement.pointer), alignment);
+      return placement;
+    });
+    const slices = ranges(isSliced ? Math.ceil(size / rowBytes) : 0, SLICE.rows).map(({ start, length }) =>
+      describe(new StoredTensor(this.device, 'f32', toShape([SLICE.width, length])), start * rowBytes),
+    );
+    const buffer = this.#bufferOf(isSliced ? roundUp(size, rowBytes) : size);
+    const base = ggml.bufferBase(buffer);
+    for (const { tensor, pointer, offset } of [...placements, ...slices]) {
+      tensor.place = { buffer, address: base + BigInt(offset) };
+      ggml.place(buffer, pointer, tensor.place.address);
+      tensor.pointer = pointer;
+    }
+    this.#tensors.push(...slices.map(({ tensor }) => tensor));
+    return slices.map(({ tensor }) => tensor);
   }
 
   #bufferOf(size: number): Pointer {

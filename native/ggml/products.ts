@@ -1,6 +1,15 @@
 // Matrix products. Devices get MUL_MAT, with transposes where needed; an x86 CPU gets the matrix kernel.
-import { expectShapes, isContiguous, isDenseFloat, node, withCpuShortcut, type Emit, type Tensor } from './tensor.ts';
-import { transposed } from './views.ts';
+import {
+  expectShapes,
+  isContiguous,
+  isDenseFloat,
+  node,
+  sameShape,
+  withShortcut,
+  type Emit,
+  type Tensor,
+} from './tensor.ts';
+import { swapAxes, transposed } from './views.ts';
 import { fitsKernel, type Product } from './x86/commands.ts';
 
 const FULL_PRECISION = 10;
@@ -26,7 +35,7 @@ function withKernel(portable: Tensor, a: Tensor, aAlong: 'm' | 'k', b: Tensor, b
   const strides = bAlong === 'k' ? { kStride: 4, nStride: 4 * k } : { kStride: 4 * n, nStride: 4 };
   const product: Product = { m, n, k, stack, a: { type: a.type, along: aAlong }, b: strides };
   if (!fitsKernel(product)) return portable;
-  return withCpuShortcut(portable, { ...portable, op: 'CUSTOM', sources: [a, b], product });
+  return withShortcut(portable, { ...portable, op: 'CUSTOM', sources: [a, b], product });
 }
 
 /** [k, m] and [k, n] give [m, n]: every row of `a` dotted with every row of `b`. */
@@ -39,3 +48,24 @@ export const mixRows = (basis: Tensor, weights: Tensor, portable = plainMulMat(t
 /** [m, k] and [n, k] give [m, n]: the sum of the outer products of their rows. */
 export const sumOuterProducts = (a: Tensor, b: Tensor): Tensor =>
   withKernel(plainMulMat(transposed(a), transposed(b)), a, 'm', b, 'n');
+
+/** Sizes of a head that Metal, CUDA and Vulkan all have kernels for. */
+export const FLASH_HEAD_SIZES = [64, 128, 256];
+
+/** Attention as one operation, with no gradient. Each operand is [head size, heads, tokens], and so is the result. */
+export function flashAttention(
+  { query, key, value }: Record<'query' | 'key' | 'value', Tensor>,
+  mask: Tensor,
+  factor: number,
+): Tensor {
+  const [size, heads, tokens] = query.shape;
+  const fits = key.shape[0] === size && heads % key.shape[1] === 0 && sameShape(key, value) && key.type === value.type;
+  const fitsMask = mask.type === 'f16' && mask.shape[0] === key.shape[2] && mask.shape[1] === tokens;
+  expectShapes(fits && fitsMask && isDenseFloat(query), 'FLASH_ATTN_EXT', query, key, value, mask);
+  const operands = [...[query, key, value].map((x) => swapAxes(x, 1)), mask];
+  return node('FLASH_ATTN_EXT', 'f32', query.shape, operands, (ggml, context, q, k, v, m) => {
+    const mixed = ggml.flashAttention(context, q, k, v, m, factor, 0, 0);
+    ggml.setFlashPrecision(mixed, FULL_PRECISION);
+    return mixed;
+  });
+}

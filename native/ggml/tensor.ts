@@ -12,7 +12,7 @@ export type Emit = (ggml: Ggml, context: Pointer, ...sources: Pointer[]) => Poin
  * statements depend on, so a block can describe its forward and backward together and have either computed.
  */
 export interface Tensor {
-  /** ggml's name for the operation, or `STORED`, `INPUT` or `CHOICE`. */
+  /** ggml's name for the operation, or `STORED`, `INPUT`, `CHOICE` or `STORE`. */
   readonly op: string;
   readonly type: TensorType;
   readonly shape: Shape;
@@ -24,6 +24,13 @@ export interface Tensor {
   readonly content?: () => ArrayBufferView;
   /** For a `CUSTOM` operation: what the matrix kernel is to compute. */
   readonly product?: Product;
+  /** For a stored tensor, or some whole rows of one: where it lies. */
+  readonly home?: () => Home;
+}
+
+export interface Home {
+  readonly buffer: Pointer;
+  readonly address: Pointer;
 }
 
 export function toShape(sizes: readonly number[]): Shape {
@@ -65,8 +72,8 @@ export const indices = (values: Int32Array, sizes = [values.length]): Tensor => 
 
 export const floats = (values: Float32Array, sizes = [values.length]): Tensor => input('f32', sizes, () => values);
 
-/** One value in two forms: from operations that every device has, and from faster ones that the CPU has. */
-export function withCpuShortcut(portable: Tensor, shortcut: Tensor): Tensor {
+/** One value in two forms: from operations that every device has, and from faster ones that only some have. */
+export function withShortcut(portable: Tensor, shortcut: Tensor): Tensor {
   expectShapes(sameShape(portable, shortcut), 'CHOICE', portable, shortcut);
   return { ...portable, op: 'CHOICE', sources: [portable, shortcut] };
 }

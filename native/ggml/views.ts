@@ -15,7 +15,10 @@ const isMatrix = (x: Tensor): boolean => x.shape[2] * x.shape[3] === 1;
 /** Some consecutive rows of a matrix: tokens of an activation, or outputs of a weight. */
 export function rows(x: Tensor, { start, length }: Range): Tensor {
   expectShapes(isMatrix(x) && start + length <= x.shape[1], 'VIEW', x);
-  return length === x.shape[1] ? x : view(x, [x.shape[0], length, 1, 1], start * x.strides[1]);
+  if (length === x.shape[1]) return x;
+  const [offset, whole] = [start * x.strides[1], x.home];
+  const home = whole && (() => ({ ...whole(), address: whole().address + BigInt(offset) }));
+  return { ...view(x, [x.shape[0], length, 1, 1], offset), home };
 }
 
 /** The same part of every row of a matrix. */

@@ -20,7 +20,7 @@ export function linear(tape: Tape, x: Tensor, { matrix, bias, lora }: Linear): D
   const { weights, gradients } = lora;
   const narrow = tape.keep(scale(mulMat(weights.down, x), lora.scale));
   return {
-    output: add(frozen, mixRows(weights.up, narrow)),
+    output: add(frozen, lora.widen?.(mulMat(weights.down, x)) ?? mixRows(weights.up, narrow)),
     backward(dy) {
       const dNarrow = scale(mulMat(weights.up, dy), lora.scale);
       tape.updates.push(

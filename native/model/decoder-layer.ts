@@ -1,9 +1,10 @@
-import { accumulate, add, assign, rope, ropeBack, type Rotation } from '../ggml/ops.ts';
+import { accumulate, add, assign, rope, ropeBack, setRows, store, type Rotation } from '../ggml/ops.ts';
 import type { Pool } from '../ggml/pool.ts';
-import { indices, type Tensor } from '../ggml/tensor.ts';
+import type { Tensor } from '../ggml/tensor.ts';
 import { reshape, rows } from '../ggml/views.ts';
 import type { Range } from '../numbers.ts';
 import { attend, type AttentionTensors } from './attention.ts';
+import type { ChunkInputs } from './batch-inputs.ts';
 import { gatedMlp, linear, rmsNorm, type Linear } from './blocks.ts';
 import type { LinearName, ModelConfig } from './config.ts';
 import type { Layer, LayerBatch, Stage } from './layer.ts';
@@ -25,13 +26,13 @@ function declareAttention(pool: Pool, { heads, keyHeads, headSize }: ModelConfig
   return { query: declare(heads), key: declare(keyHeads), value: declare(keyHeads), mixed: declare(heads) };
 }
 
-const tapeFor = ({ store, storeLasts }: LayerBatch): Tape => new Tape(storeLasts ? store : undefined);
+const tapeFor = (batch: LayerBatch): Tape => new Tape(batch.storeLasts ? batch.store : undefined);
 
 /** From the layer's input to queries, keys and values. */
-function beforeAttention(weights: DecoderWeights, batch: LayerBatch, chunk: Range, values: AttentionTensors) {
+function beforeAttention(weights: DecoderWeights, batch: LayerBatch, chunk: ChunkInputs, values: AttentionTensors) {
   const { headSize, normEpsilon } = weights.config;
   const tape = tapeFor(batch);
-  const positions = indices(batch.positions.subarray(chunk.start, chunk.start + chunk.length));
+  const { positions, cacheRows } = chunk;
   const normed = rmsNorm(rows(batch.input, chunk), weights.attentionGain, normEpsilon);
   const project = (name: LinearName) => linear(tape, normed.output, weights.linear(name, batch.adapter));
   const rotate = (projection: Differentiable, gain: Tensor | undefined): Differentiable => {
@@ -54,7 +55,11 @@ function beforeAttention(weights: DecoderWeights, batch: LayerBatch, chunk: Rang
   return {
     forward: (): Stage => [
       ...tape.saves,
-      ...parts.map(([name, part]) => assign(rows(values[name], chunk), part.output)),
+      ...parts.map(([name, { output }]) =>
+        batch.cache && name !== 'query'
+          ? setRows(values[name], cacheRows, reshape(output, values[name].shape[0], chunk.length))
+          : store(rows(values[name], chunk), output),
+      ),
     ],
     backward(gradient: Tensor, gradients: AttentionTensors): Stage {
       const dNormed = parts.map(([name, part]) => part.backward(rows(gradients[name], chunk))).reduce(add);
@@ -72,12 +77,12 @@ function afterAttention(weights: DecoderWeights, batch: LayerBatch, chunk: Range
   const normed = rmsNorm(middle, weights.mlpGain, weights.config.normEpsilon);
   const mlp = gatedMlp(tape, normed.output, { gate: named('ffn_gate'), up: named('ffn_up'), down: named('ffn_down') });
   return {
-    forward: (output: Tensor): Stage => [...tape.saves, assign(rows(output, chunk), add(mlp.output, middle))],
+    forward: (output: Tensor): Stage => [...tape.saves, store(rows(output, chunk), add(mlp.output, middle))],
     backward(gradient: Tensor, gradients: AttentionTensors): Stage {
       const dy = rows(gradient, chunk);
       const dMiddle = add(normed.backward(mlp.backward(dy)), dy);
       const dMixed = projected.backward(dMiddle);
-      return [...tape.updates, assign(rows(gradients.mixed, chunk), dMixed), assign(dy, dMiddle)];
+      return [...tape.updates, store(rows(gradients.mixed, chunk), dMixed), assign(dy, dMiddle)];
     },
   };
 }
@@ -86,11 +91,9 @@ function afterAttention(weights: DecoderWeights, batch: LayerBatch, chunk: Range
 export function decoderLayer(weights: DecoderWeights): Layer {
   const { config } = weights;
   return (batch) => {
-    const [tokens, cache] = [batch.positions.length, batch.cache];
-    const values = { ...declareAttention(batch.store, config, tokens), ...cache };
-    const own = { start: cache?.start ?? 0, length: tokens };
-    const written = { ...values, key: rows(values.key, own), value: rows(values.value, own) };
-    const before = batch.chunks.map((chunk) => beforeAttention(weights, batch, chunk, written));
+    const [, tokens] = batch.input.shape;
+    const values = { ...declareAttention(batch.store, config, tokens), ...batch.cache };
+    const before = batch.chunks.map((chunk) => beforeAttention(weights, batch, chunk, values));
     const blocks = batch.blocks.map((block) => attend(config, block, values));
     const after = batch.chunks.map((chunk) => afterAttention(weights, batch, chunk, values));
     const throughAttention = (): Stage[] => [...before, ...blocks].map((part) => part.forward());

@@ -1,25 +1,20 @@
 import type { Pool } from '../ggml/pool.ts';
 import type { Tensor } from '../ggml/tensor.ts';
-import type { Range } from '../numbers.ts';
 import type { AttentionTensors } from './attention.ts';
-import type { LiveAdapter } from './live-adapter.ts';
-import type { AttentionBlock } from './token-tree.ts';
+import type { BatchInputs } from './batch-inputs.ts';
+import type { Loras } from './live-adapter.ts';
 
 /** Statements of bounded size that run as one graph. */
 export type Stage = readonly Tensor[];
 
-/** Keys and values of earlier tokens. The batch's own go in from row `start`, and its blocks' keys are these rows. */
+/** Keys and values of earlier tokens. The batch's own go into its chunks' `cacheRows`, and its blocks' keys are these rows. */
 export interface LayerCache {
   readonly key: Tensor;
   readonly value: Tensor;
-  readonly start: number;
 }
 
-export interface LayerBatch {
-  readonly positions: Int32Array;
-  readonly chunks: readonly Range[];
-  readonly blocks: readonly AttentionBlock[];
-  readonly adapter?: LiveAdapter;
+export interface LayerBatch extends BatchInputs {
+  readonly adapter?: Loras;
   /** [width, tokens] */
   readonly input: Tensor;
   /** For what the layer holds for all tokens. */

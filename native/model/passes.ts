@@ -1,19 +1,25 @@
 import { setImmediate } from 'node:timers/promises';
-import { assign, getRows } from '../ggml/ops.ts';
+import { getRows, store } from '../ggml/ops.ts';
 import { Pool, type StoredTensor } from '../ggml/pool.ts';
-import { indices, type Tensor } from '../ggml/tensor.ts';
+import { indices, input, type Tensor } from '../ggml/tensor.ts';
 import { rows } from '../ggml/views.ts';
+import { sum } from '../numbers.ts';
 import type { AttentionTensors } from './attention.ts';
+import { batchInputs, type BatchInputs, type BatchLayout } from './batch-inputs.ts';
 import type { LayerBatch, LayerCache, LayerPass, Stage } from './layer.ts';
 import type { Model } from './model.ts';
 
 /** The parts of a model that a pass goes through. */
 export type Network = Pick<Model, 'device' | 'config' | 'embedding' | 'layers' | 'head'>;
 
-export type Batch = Omit<LayerBatch, 'input' | 'store' | 'storeLasts' | 'cache'> & {
-  readonly tokens: Int32Array;
-  readonly signal?: AbortSignal;
-};
+/** Masks grow with the square of the length, so those of a long batch travel anew for each layer. */
+const MOST_KEPT_CELLS = 2 ** 22;
+
+export type Batch = BatchLayout &
+  Pick<LayerBatch, 'adapter'> & {
+    readonly tokens: Int32Array;
+    readonly signal?: AbortSignal;
+  };
 
 /** Takes batches through a network, and keeps the buffers from one batch to the next. */
 export class Passes implements Disposable {
@@ -40,6 +46,32 @@ export class Passes implements Disposable {
     return this.activation(`hidden ${index}`, this.network.config.width, tokens);
   }
 
+  /** They go to the device when they are first needed, and stay there until the next call. */
+  inputsOf(batch: Batch): BatchInputs {
+    const cells = sum(batch.blocks.map(({ keyCount, queries }) => keyCount * queries.length));
+    if (batch.chunks.length > 1 || cells > MOST_KEPT_CELLS) return batchInputs(() => batch);
+    let count = 0;
+    return batchInputs(
+      () => batch,
+      (type, sizes, content) => {
+        let stored: StoredTensor | undefined;
+        const upload = (): StoredTensor => {
+          const pool = this.pool(`input ${count++}`);
+          const tensor = pool.declare(type, sizes);
+          pool.commit();
+          tensor.write(content());
+          return tensor;
+        };
+        return {
+          ...input(type, sizes, content),
+          op: 'STORED',
+          content: undefined,
+          emit: () => (stored ??= upload()).emit(),
+        };
+      },
+    );
+  }
+
   expectKnown(tokens: Iterable<number>): void {
     const { vocabulary } = this.network.config;
     for (const token of tokens) {
@@ -64,7 +96,7 @@ export class Passes implements Disposable {
     this.expectKnown(batch.tokens);
     const stages = batch.chunks.map((chunk) => {
       const tokens = batch.tokens.subarray(chunk.start, chunk.start + chunk.length);
-      return [assign(rows(hidden, chunk), getRows(this.network.embedding, indices(tokens)))];
+      return [store(rows(hidden, chunk), getRows(this.network.embedding, indices(tokens)))];
     });
     await this.run(batch, stages);
   }
@@ -92,15 +124,16 @@ export class Passes implements Disposable {
     caches: readonly LayerCache[] | undefined,
     forward: (pass: LayerPass, output: Tensor, layer: number) => Promise<void>,
   ): Promise<Tensor> {
-    let [input, output] = [this.hidden(0, batch.tokens.length), this.hidden(1, batch.tokens.length)];
-    await this.embed(batch, input);
+    let [from, to] = [this.hidden(0, batch.tokens.length), this.hidden(1, batch.tokens.length)];
+    await this.embed(batch, from);
+    const inputs = { ...this.inputsOf(batch), adapter: batch.adapter };
     for (const [index, layer] of this.network.layers.entries()) {
-      const store = this.pool('passing');
-      const pass = layer({ ...batch, input, store, storeLasts: false, cache: caches?.[index] });
-      store.commit();
-      await forward(pass, output, index);
-      [input, output] = [output, input];
+      const pool = this.pool('passing');
+      const pass = layer({ ...inputs, input: from, store: pool, storeLasts: false, cache: caches?.[index] });
+      pool.commit();
+      await forward(pass, to, index);
+      [from, to] = [to, from];
     }
-    return input;
+    return from;
   }
 }

@@ -1,4 +1,4 @@
-import { assign } from '../ggml/ops.ts';
+import { store } from '../ggml/ops.ts';
 import type { Pool } from '../ggml/pool.ts';
 import type { Tensor } from '../ggml/tensor.ts';
 
@@ -15,13 +15,13 @@ export class Tape {
   /** To run before the input's gradient is stored. Filled by `backward` calls. */
   readonly updates: Tensor[] = [];
 
-  constructor(private readonly store?: Pool) {}
+  constructor(private readonly pool?: Pool) {}
 
-  /** Marks a value that is costly to compute and that the backward pass reads. With no store it is computed again. */
+  /** Marks a value that is costly to compute and that the backward pass reads. With no pool it is computed again. */
   keep(value: Tensor): Tensor {
-    if (!this.store) return value;
-    const slot = this.store.declare('f32', value.shape);
-    this.saves.push(assign(slot, value));
+    if (!this.pool) return value;
+    const slot = this.pool.declare('f32', value.shape);
+    this.saves.push(store(slot, value));
     return slot;
   }
 }

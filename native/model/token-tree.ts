@@ -133,7 +133,9 @@ export interface AttentionBlock {
   keys(): Int32Array;
   readonly keyCount: number;
   /** Writes zero into the [width, queries] mask where a query sees a key. The rest is left as it is. */
-  reveal(mask: Float32Array, width: number): Float32Array;
+  reveal<Mask extends Float32Array | Uint16Array>(mask: Mask, width: number): Mask;
+  /** Its keys are the first rows of the cache, in order, and need no gathering. */
+  readonly isWhole?: boolean;
 }
 
 export function attentionBlocks({ positions, parents }: TokenTree, size: number): AttentionBlock[] {

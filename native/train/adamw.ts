@@ -1,13 +1,26 @@
+// AdamW (arXiv 1711.05101) with PyTorch's constants. Weights, gradients and moments never leave the device for it.
+import type { Device } from '../ggml/device.ts';
+import { adamWStep, assign, scale, sqr, sumRows } from '../ggml/ops.ts';
+import { Pool, type StoredTensor } from '../ggml/pool.ts';
+import { floats } from '../ggml/tensor.ts';
+import { AdapterVector } from '../model/adapter-vector.ts';
+import type { LiveAdapter } from '../model/live-adapter.ts';
+import { at, sum } from '../numbers.ts';
+
 export interface AdamWState {
-  steps: number;
+  readonly steps: number;
   readonly firstMoment: Float32Array;
   readonly secondMoment: Float32Array;
 }
 
+/** The moments as they lie on the device, for a checkpoint that never holds them whole. Until the next update. */
+export type AdamWView = Pick<AdamWState, 'steps'> &
+  Readonly<Record<'firstMoment' | 'secondMoment', Pick<AdapterVector, 'read' | 'pieces'>>>;
+
 export interface AdamWStep {
   readonly learningRate: number;
   readonly weightDecay: number;
-  /** Applied to the gradient first: clipping and averaging, without another pass over it. */
+  /** Applied to the gradient first: clipping and averaging. */
   readonly gradientFactor: number;
 }
 
@@ -21,21 +34,77 @@ export const newAdamWState = (size: number): AdamWState => ({
   secondMoment: new Float32Array(size),
 });
 
-/** AdamW (arXiv 1711.05101) with PyTorch's constants, in place. */
-export function adamW(parameters: Float32Array, gradient: Float32Array, state: AdamWState, step: AdamWStep): void {
-  const { firstMoment, secondMoment } = state;
-  const { learningRate, weightDecay, gradientFactor } = step;
-  state.steps++;
-  const stepSize = learningRate / (1 - BETA_1 ** state.steps);
-  const secondCorrection = 1 / (1 - BETA_2 ** state.steps);
-  const decay = 1 - learningRate * weightDecay;
-  for (let i = 0; i < parameters.length; i++) {
-    const g = (gradient[i] ?? 0) * gradientFactor;
-    const first = BETA_1 * (firstMoment[i] ?? 0) + (1 - BETA_1) * g;
-    const second = BETA_2 * (secondMoment[i] ?? 0) + (1 - BETA_2) * g * g;
-    firstMoment[i] = first;
-    secondMoment[i] = second;
-    parameters[i] =
-      (parameters[i] ?? 0) * decay - (stepSize * first) / (Math.sqrt(second * secondCorrection) + EPSILON);
+export class AdamW implements Disposable {
+  #steps: number;
+  readonly #first: AdapterVector;
+  readonly #second: AdapterVector;
+  readonly #pool: Pool;
+  /** For each slice of the gradient, the sum of the squares of each row. */
+  readonly #squares: readonly StoredTensor[];
+
+  constructor(
+    private readonly device: Device,
+    private readonly live: LiveAdapter,
+    state?: AdamWState,
+  ) {
+    this.#steps = state?.steps ?? 0;
+    this.#first = new AdapterVector(device, live.host);
+    this.#second = new AdapterVector(device, live.host);
+    this.#pool = new Pool(device);
+    this.#squares = live.gradients.slices.map(({ shape }) => this.#pool.declare('f32', [shape[1]]));
+    this.#pool.commit();
+    if (!state) return;
+    this.#first.write(state.firstMoment);
+    this.#second.write(state.secondMoment);
+  }
+
+  /** The last sums are the host's, since a device may be built to assume that all numbers are finite. */
+  gradientNorm(): number {
+    const { slices } = this.live.gradients;
+    this.device.run(slices.map((slice, index) => assign(at(this.#squares, index), sumRows(sqr(slice)))));
+    return Math.sqrt(sum(this.#squares.map((squares) => sum(squares.read()))));
+  }
+
+  update({ learningRate, weightDecay, gradientFactor }: AdamWStep): void {
+    this.#steps++;
+    const corrections = [BETA_1, BETA_2].map((beta) => 1 / (1 - beta ** this.#steps));
+    const settings = floats(Float32Array.of(learningRate, BETA_1, BETA_2, EPSILON, weightDecay, ...corrections));
+    this.device.run(
+      this.live.weights.slices.map((weights, index) => {
+        const of = ({ slices }: AdapterVector) => at(slices, index);
+        return adamWStep(
+          weights,
+          scale(of(this.live.gradients), gradientFactor),
+          of(this.#first),
+          of(this.#second),
+          settings,
+        );
+      }),
+    );
+  }
+
+  /** Forgets the gradients so far. */
+  restart(): void {
+    this.#steps = 0;
+    this.#first.clear();
+    this.#second.clear();
+  }
+
+  view(): AdamWView {
+    return { steps: this.#steps, firstMoment: this.#first, secondMoment: this.#second };
+  }
+
+  /** Gives the function that undoes all updates from now on. */
+  mark(): () => void {
+    const slices = [this.live.weights, this.#first, this.#second].flatMap((vector) => vector.slices);
+    const [steps, copies] = [this.#steps, slices.map((slice) => slice.read())];
+    return () => {
+      this.#steps = steps;
+      slices.forEach((slice, index) => slice.write(at(copies, index)));
+    };
+  }
+
+  [Symbol.dispose](): void {
+    for (const part of [this.#first, this.#second, this.#pool]) part[Symbol.dispose]();
   }
 }

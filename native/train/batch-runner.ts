@@ -57,10 +57,11 @@ export class BatchRunner implements Disposable {
     const size = tree.tokens.length;
     this.#keepLayers(keptLayerCount(this.plan, config, this.adapter?.host.targets ?? [], size));
     const hidden = Array.from({ length: layers.length + 1 }, (_, index) => this.#passes.hidden(index, size));
+    const inputs = { ...this.#passes.inputsOf(batch), adapter: batch.adapter };
     const trace = (index: number) => {
       const storeLasts = index < this.#keptLayers;
       const store = this.#passes.pool(storeLasts ? `kept ${index}` : 'passing');
-      const pass = at(layers, index)({ ...batch, input: at(hidden, index), store, storeLasts });
+      const pass = at(layers, index)({ ...inputs, input: at(hidden, index), store, storeLasts });
       store.commit();
       return pass;
     };

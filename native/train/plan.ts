@@ -76,7 +76,7 @@ function scratchBytes({ config, needsTransposes }: Workload, plan: ExecutionPlan
 
 export interface MemoryEstimate {
   readonly deviceBytes: number;
-  /** The adapter, its gradient and the optimiser's two moments. */
+  /** The adapter, and as much again for its pieces on their way to a checkpoint. */
   readonly hostBytes: number;
 }
 
@@ -88,8 +88,8 @@ export function estimateMemory(workload: Workload, plan: ExecutionPlan, size: Tr
   const activations = kept + FLOAT * (size.nodes * perNode + size.targets * config.width);
   const frozen = weightBytes(weights) + (plan.transposedCopies ? copyBytes(weights) : 0);
   return {
-    deviceBytes: frozen + 2 * adapter + activations + scratchBytes(workload, plan, size),
-    hostBytes: 4 * adapter,
+    deviceBytes: frozen + 4 * adapter + activations + scratchBytes(workload, plan, size),
+    hostBytes: 2 * adapter,
   };
 }
 

@@ -5,13 +5,15 @@ import type { Weights } from '../ggml/gguf-reader.ts';
 import type { Runtime } from '../ggml/runtime.ts';
 import type { TensorType } from '../ggml/tensor-types.ts';
 import type { ModelConfig } from '../model/config.ts';
+import { LiveAdapter } from '../model/live-adapter.ts';
 import { Model } from '../model/model.ts';
 import { randomAdapter, randomWeights } from '../model/random-model.ts';
 import type { Sequence } from '../model/token-tree.ts';
-import { at, cosine, norm } from '../numbers.ts';
-import { seededRandom } from '../random.ts';
+import { at, cosine, norm, sum } from '../numbers.ts';
+import { fillUniform, seededRandom } from '../random.ts';
 import { SPARSITY } from '../window/sizes.ts';
 import { Window, type WindowSettings } from '../window/window.ts';
+import { AdamW } from './adamw.ts';
 import type { ExecutionPlan } from './plan.ts';
 import { likelihood, Trainer, type Objective } from './trainer.ts';
 
@@ -97,6 +99,20 @@ async function gradientOf(trainer: Trainer) {
   return { ...(await trainer.gradient({ ...objective, weigh })), scores: scores.flatMap((row) => [...row]) };
 }
 
+/** How two updates change an adapter. The gradients are given, so that rounding in a pass decides no sign. */
+function updateOn(device: Device, config: ModelConfig) {
+  const adapter = randomAdapter(config, 16);
+  using live = new LiveAdapter(device, adapter);
+  using optimiser = new AdamW(device, live);
+  const sizes = [1, 2].map((seed) => {
+    live.gradients.write(fillUniform(new Float32Array(adapter.parameters.length), 1, seededRandom(seed)));
+    const size = optimiser.gradientNorm();
+    optimiser.update({ learningRate: 0.01, weightDecay: 0.1, gradientFactor: 1 / size });
+    return size;
+  });
+  return { size: sum(sizes), change: live.weights.read().map((value, index) => value - at(adapter.parameters, index)) };
+}
+
 function sampleOn(network: Model, { live }: Trainer, plan: ExecutionPlan): Promise<Call[]> {
   const prompt = at(testBatch(), 0).tokens.subarray(0, 9);
   const requests = [0, 1].map((seed) => ({ prompt, maxNewTokens: 3, random: seededRandom(seed), steer: () => [] }));
@@ -116,7 +132,7 @@ async function withTrainer<Result>(
 }
 
 /**
- * Takes a training step's gradient and reads a long window on a small random model, on the device and on the CPU,
+ * Takes a training step's gradient, makes an update and reads a long window on a small random model, on the device and on the CPU,
  * which also scores what the device samples. When the device is the CPU, this compares its shortcuts with the
  * operations that a GPU would run.
  */
@@ -145,8 +161,15 @@ export async function selfTest(runtime: Runtime, tested: Device): Promise<SelfTe
     worst.lossError = Math.max(worst.lossError, Math.abs(actual.loss / expected.loss - 1));
     const tokenErrors = actual.scores.map((score, index) => Math.abs(score - at(expected.scores, index)));
     worst.tokenError = Math.max(worst.tokenError, ...tokenErrors);
-    worst.normError = Math.max(worst.normError, Math.abs(norm(actual.gradient) / norm(expected.gradient) - 1));
-    worst.cosine = Math.min(worst.cosine, cosine(actual.gradient, expected.gradient) || 0);
+    const [update, expectedUpdate] = [updateOn(tested, config), updateOn(reference, config)];
+    worst.normError = Math.max(worst.normError, Math.abs(update.size / expectedUpdate.size - 1));
+    for (const [one, other] of [
+      [actual.gradient, expected.gradient],
+      [update.change, expectedUpdate.change],
+    ] as const) {
+      worst.normError = Math.max(worst.normError, Math.abs(norm(one) / norm(other) - 1));
+      worst.cosine = Math.min(worst.cosine, cosine(one, other) || 0);
+    }
   }
   const errors = ['lossError', 'tokenError', 'normError'] as const;
   const passed = errors.every((error) => worst[error] <= LIMITS[error]) && worst.cosine >= LIMITS.cosine;

@@ -15,7 +15,7 @@ export interface Speed {
   readonly update: number;
 }
 
-const SECONDS_PER_PARAMETER = 1e-8;
+const SECONDS_PER_PARAMETER = 3e-9;
 /** Softmax and small inner sizes make attention's multiplications dearer than a weight's. */
 const ATTENTION_COST = 2;
 /** About as many as the probe takes through layers, in all. */

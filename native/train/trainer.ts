@@ -2,8 +2,8 @@ import type { Adapter } from '../model/adapter.ts';
 import { LiveAdapter } from '../model/live-adapter.ts';
 import type { Network } from '../model/passes.ts';
 import { targetCount, treesOf, type Sequence } from '../model/token-tree.ts';
-import { at, NonFiniteError, norm, sum } from '../numbers.ts';
-import { adamW, newAdamWState, type AdamWState } from './adamw.ts';
+import { at, NonFiniteError, sum } from '../numbers.ts';
+import { AdamW, type AdamWState, type AdamWView } from './adamw.ts';
 import { BatchRunner, type ScoreOptions } from './batch-runner.ts';
 import { afterCleanStep, afterOverflow, INITIAL_LOSS_SCALE, type LossScale } from './loss-scale.ts';
 import type { ExecutionPlan } from './plan.ts';
@@ -29,9 +29,9 @@ export const likelihood = (sequences: readonly Sequence[]): Objective => ({
 });
 
 /** With the adapter, all that the next step depends on. */
-export interface TrainerState {
-  readonly optimiser: AdamWState;
-  lossScale: LossScale;
+export interface TrainerState<Optimiser = AdamWState> {
+  readonly optimiser: Optimiser;
+  readonly lossScale: LossScale;
 }
 
 export interface StepSettings {
@@ -42,89 +42,91 @@ export interface StepSettings {
 }
 
 export class Trainer implements Disposable {
-  readonly state: TrainerState;
   /** The adapter on the device, always as of the last update. */
   readonly live: LiveAdapter;
   readonly #runner: BatchRunner;
-  readonly #gradient: Float32Array;
+  readonly #optimiser: AdamW;
+  #lossScale: LossScale;
+  #isHostBehind = false;
 
   constructor(
     private readonly network: Network,
-    readonly adapter: Adapter,
+    adapter: Adapter,
     private readonly plan: ExecutionPlan,
     state?: TrainerState,
   ) {
-    this.state = state ?? { optimiser: newAdamWState(adapter.parameters.length), lossScale: INITIAL_LOSS_SCALE };
     this.live = new LiveAdapter(network.device, adapter);
     this.#runner = new BatchRunner(network, plan, this.live);
-    this.#gradient = new Float32Array(adapter.parameters.length);
+    this.#optimiser = new AdamW(network.device, this.live, state?.optimiser);
+    this.#lossScale = state?.lossScale ?? INITIAL_LOSS_SCALE;
+  }
+
+  /** The adapter that it was given, brought up to date from the device. */
+  currentAdapter(): Adapter {
+    const { host, weights } = this.live;
+    if (!this.#isHostBehind) return host;
+    this.network.device.verify();
+    weights.read(host.parameters);
+    this.#isHostBehind = false;
+    return host;
+  }
+
+  currentState(): TrainerState<AdamWView> {
+    return { optimiser: this.#optimiser.view(), lossScale: this.#lossScale };
   }
 
   /** One update. If it throws, the adapter and the state are as they were. */
   async step(objective: Objective, settings: StepSettings, signal?: AbortSignal) {
-    const { loss, gradient, factor, size, lossScale } = await this.#finiteGradient(objective, signal);
+    const { loss, factor, size, lossScale } = await this.#finiteGradient(objective, signal);
     const gradientNorm = size * factor;
     const clip = settings.maxGradientNorm > 0 ? Math.min(1, settings.maxGradientNorm / (gradientNorm + 1e-6)) : 1;
-    adamW(this.adapter.parameters, gradient, this.state.optimiser, { ...settings, gradientFactor: factor * clip });
-    this.state.lossScale = afterCleanStep(lossScale);
-    this.live.upload();
+    this.#optimiser.update({ ...settings, gradientFactor: factor * clip });
+    [this.#lossScale, this.#isHostBehind] = [afterCleanStep(lossScale), true];
     return { loss, gradientNorm };
   }
 
   /** The loss and its gradient in the adapter's layout, with no update. */
   async gradient(objective: Objective): Promise<{ loss: number; gradient: Float32Array }> {
-    const { loss, gradient, factor } = await this.#finiteGradient(objective);
-    return { loss, gradient: gradient.map((value) => value * factor) };
+    const { loss, factor } = await this.#finiteGradient(objective);
+    return { loss, gradient: this.live.gradients.read().map((value) => value * factor) };
   }
 
   /** Several updates that count as one: if they throw, the adapter and the state are as before the first. */
   async allOrNone<Result>(updates: () => Promise<Result>): Promise<Result> {
-    const { optimiser, lossScale } = this.state;
-    const { steps, firstMoment, secondMoment } = optimiser;
-    const kept = [this.adapter.parameters, firstMoment, secondMoment].map(
-      (vector) => [vector, vector.slice()] as const,
-    );
+    const [undo, lossScale] = [this.#optimiser.mark(), this.#lossScale];
     try {
       return await updates();
     } catch (error) {
-      for (const [vector, copy] of kept) vector.set(copy);
-      [optimiser.steps, this.state.lossScale] = [steps, lossScale];
-      this.live.upload();
+      undo();
+      [this.#lossScale, this.#isHostBehind] = [lossScale, true];
       throw error;
     }
   }
 
   /** Forgets the gradients so far, for a loss whose own are of another size. */
   restartOptimiser(): void {
-    const { optimiser } = this.state;
-    optimiser.steps = 0;
-    optimiser.firstMoment.fill(0);
-    optimiser.secondMoment.fill(0);
+    this.#optimiser.restart();
   }
 
   logProbabilities(sequences: readonly Sequence[], options?: ScoreOptions): Promise<Float64Array[]> {
     return scoreSequences(this.#runner, sequences, this.plan, options);
   }
 
-  meanLoss(sequences: readonly Sequence[], signal?: AbortSignal): Promise<number> {
-    return meanLoss(this.#runner, sequences, this.plan, signal);
-  }
-
   [Symbol.dispose](): void {
     this.#runner[Symbol.dispose]();
+    this.#optimiser[Symbol.dispose]();
     this.live[Symbol.dispose]();
   }
 
   /** An overflow repeats the batch at a smaller scale, so no batch is skipped. */
   async #finiteGradient(objective: Objective, signal?: AbortSignal) {
-    let lossScale: LossScale | undefined = this.state.lossScale;
+    let lossScale: LossScale | undefined = this.#lossScale;
     for (; lossScale; lossScale = afterOverflow(lossScale)) {
       const loss = await this.#accumulate(objective, lossScale.factor, signal);
-      const gradient = this.#gradient;
-      this.live.readGradients(gradient);
-      const size = norm(gradient);
+      const size = this.#optimiser.gradientNorm();
+      this.network.device.verify();
       const factor = 1 / (lossScale.factor * objective.divisor);
-      if (Number.isFinite(size)) return { loss, gradient, size, factor, lossScale };
+      if (Number.isFinite(size)) return { loss, size, factor, lossScale };
     }
     throw new NonFiniteError('The gradient is not a finite number.');
   }
@@ -132,7 +134,7 @@ export class Trainer implements Disposable {
   async #accumulate(objective: Objective, scale: number, signal?: AbortSignal): Promise<number> {
     if (!(objective.divisor > 0)) throw new Error('The batch has no token to train on.');
     let total = 0;
-    this.live.clearGradients();
+    this.live.gradients.clear();
     for (const { members, tree } of treesOf(objective.sequences, this.plan)) {
       const weigh = (logProbabilities: Float64Array[]) =>
         members.map((member, index) => {
@@ -143,7 +145,6 @@ export class Trainer implements Disposable {
         });
       await this.#runner.backward(tree, weigh, { temperature: objective.temperature, signal });
     }
-    this.network.device.verify();
     return total / objective.divisor;
   }
 }
@@ -170,7 +171,3 @@ export const sequenceLosses = async (
   plan: ExecutionPlan,
   signal?: AbortSignal,
 ): Promise<number[]> => (await scoreSequences(runner, sequences, plan, { signal })).map((scores) => 0 - sum(scores));
-
-/** The mean negative log-probability over all predicted tokens. */
-export const meanLoss = async (...input: Parameters<typeof sequenceLosses>): Promise<number> =>
-  sum(await sequenceLosses(...input)) / sum(input[1].map(targetCount));

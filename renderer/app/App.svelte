@@ -11,12 +11,18 @@
   import { merging } from '../merge/merging.svelte.ts';
   import { importer } from '../models/importer.svelte.ts';
   import ModelsScreen from '../models/ModelsScreen.svelte';
+  import QuestionsScreen from '../questions/QuestionsScreen.svelte';
+  import { sets } from '../questions/sets.svelte.ts';
+  import { recipes } from '../recipes/recipes.svelte.ts';
+  import RecipesScreen from '../recipes/RecipesScreen.svelte';
   import RunScreen from '../runs/RunScreen.svelte';
   import RunsScreen from '../runs/RunsScreen.svelte';
+  import ServingScreen from '../serving/ServingScreen.svelte';
   import { shell } from '../shared/connection.ts';
   import { lab } from '../shared/lab.svelte.ts';
   import { navigation } from '../shared/navigation.svelte.ts';
   import Notice from '../shared/Notice.svelte';
+  import { takesRows } from '../wizard/goals.ts';
   import { wizard } from '../wizard/wizard.svelte.ts';
   import WizardScreen from '../wizard/WizardScreen.svelte';
   import Banners from './Banners.svelte';
@@ -29,12 +35,19 @@
     void importer.take(path);
   }
 
+  function wantsLibrary(): boolean {
+    const { screen } = navigation;
+    if (screen === 'wizard') return !takesRows(wizard.goal) && !wizard.run;
+    return screen === 'recipes' ? recipes.source !== '' && !recipes.shown : screen === 'questions' && !sets.shown;
+  }
+
   /** Files go to the screen that the user is on, if that can take them. Only documents can be several. */
   function open(paths: readonly string[], kind?: FileKind): void {
     const [path = '', screen] = [paths[0], navigation.screen];
     if (screen === 'merge' && !kind) void merging.take(paths);
+    else if (kind === 'recipe' || (!kind && screen === 'recipes' && /\.ya?ml$/i.test(path))) recipes.setUp(path);
     else if (/\.gguf$/i.test(path)) takeModel(path);
-    else if (!kind && screen === 'wizard' && wizard.isResearch && !wizard.run) void shelf.add(paths, { apart: true });
+    else if (!kind && wantsLibrary()) void shelf.add(paths, { apart: true });
     else if (kind === 'documents' || (!kind && screen === 'documents')) void shelf.take(paths);
     else if (!kind && /\.(pdf|docx|epub)$/i.test(path)) void shelf.take(paths, { apart: true });
     else if (screen === 'models' && !/\.(csv|tsv|xlsx|jsonl?|parquet)$/i.test(path)) takeModel(path);
@@ -63,6 +76,8 @@
     if (command.kind === 'open') return open(command.paths, command.as);
     if (command.kind === 'thread') return shelf.show(command);
     if (command.kind === 'test') return tests.show(command.test);
+    if (command.kind === 'set') return sets.show(command.set);
+    if (command.kind === 'recipe') return recipes.show(command.recipe);
     if (command.kind === 'new') wizard.restart();
     navigation.go(command.kind === 'go' ? command.screen : 'wizard', command.kind === 'go' ? command.run : undefined);
   }
@@ -98,6 +113,12 @@
         <DocumentsScreen />
       {:else if navigation.screen === 'context'}
         <ContextScreen />
+      {:else if navigation.screen === 'questions'}
+        <QuestionsScreen />
+      {:else if navigation.screen === 'recipes'}
+        <RecipesScreen />
+      {:else if navigation.screen === 'serving'}
+        <ServingScreen />
       {:else if navigation.run && lab.runs.some(({ run }) => run === navigation.run)}
         {#key navigation.run}<RunScreen run={navigation.run} />{/key}
       {:else}

@@ -2,11 +2,14 @@
   import Activity from '@lucide/svelte/icons/activity';
   import BookOpenText from '@lucide/svelte/icons/book-open-text';
   import Box from '@lucide/svelte/icons/box';
+  import FileQuestionMark from '@lucide/svelte/icons/file-question-mark';
   import Merge from '@lucide/svelte/icons/merge';
   import MessageSquare from '@lucide/svelte/icons/message-square';
   import Ruler from '@lucide/svelte/icons/ruler';
   import Scale from '@lucide/svelte/icons/scale';
+  import Server from '@lucide/svelte/icons/server';
   import Sparkles from '@lucide/svelte/icons/sparkles';
+  import Workflow from '@lucide/svelte/icons/workflow';
   import { tests } from '../context/tests.svelte.ts';
   import { shelf } from '../documents/shelf.svelte.ts';
   import { share } from '../documents/wording.ts';
@@ -15,6 +18,7 @@
   import { navigation } from '../shared/navigation.svelte.ts';
   import ProgressLine from '../shared/ProgressLine.svelte';
   import StatusBadge from '../shared/StatusBadge.svelte';
+  import { followStoredWork } from './stored-work.svelte.ts';
 
   const PLACES = [
     { screen: 'wizard', title: 'Fine-tune', Icon: Sparkles },
@@ -25,9 +29,13 @@
     { screen: 'merge', title: 'Merge', Icon: Merge },
     { screen: 'documents', title: 'Documents', Icon: BookOpenText },
     { screen: 'context', title: 'Long context', Icon: Ruler },
+    { screen: 'questions', title: 'Questions', Icon: FileQuestionMark },
+    { screen: 'recipes', title: 'Recipes', Icon: Workflow },
+    { screen: 'serving', title: 'Serve', Icon: Server },
   ] as const;
   const RECENT_RUNS = 8;
 
+  const stored = followStoredWork();
   const held = $derived(lab.memory?.claims.filter(({ waiting }) => !waiting) ?? []);
   const heldBytes = $derived(held.reduce((total, claim) => total + claim.bytes, 0));
 </script>
@@ -86,6 +94,7 @@
     {#each lab.tests as { test, title, done, total } (test)}
       {@render meter(`Testing ${lab.titleOf(title)}`, 'Share that is tested', done / total, () => tests.show(test))}
     {/each}
+    {#each stored.value ?? [] as work (work.id)}{@render meter(work.title, work.label, work.share, work.show)}{/each}
     {#each lab.downloads as [name, { progress }] (name)}
       {#if progress}<ProgressLine progress={{ ...progress, label: name }} />{/if}
     {/each}

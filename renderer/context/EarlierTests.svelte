@@ -3,8 +3,8 @@
   import { count, moment } from '../shared/format.ts';
   import { lab } from '../shared/lab.svelte.ts';
   import Notice from '../shared/Notice.svelte';
+  import { Polled } from '../shared/polled.svelte.ts';
   import Table from '../shared/Table.svelte';
-  import { Polled } from './polled.svelte.ts';
   import { tests } from './tests.svelte.ts';
   import { STATUS_WORDS } from './wording.ts';
 
@@ -42,9 +42,3 @@
     </Table>
   </section>
 {/if}
-
-<style>
-  button {
-    text-align: left;
-  }
-</style>

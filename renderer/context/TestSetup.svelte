@@ -138,12 +138,7 @@
     min-width: 0;
   }
 
-  .wrap,
-  .end {
+  .wrap {
     gap: 8px 14px;
-  }
-
-  .end {
-    justify-content: end;
   }
 </style>

@@ -7,9 +7,9 @@
   import JobStatus from '../shared/JobStatus.svelte';
   import { lab } from '../shared/lab.svelte.ts';
   import Notice from '../shared/Notice.svelte';
+  import { Polled } from '../shared/polled.svelte.ts';
   import ProgressLine from '../shared/ProgressLine.svelte';
   import HeatMap from './HeatMap.svelte';
-  import { Polled } from './polled.svelte.ts';
   import Replies from './Replies.svelte';
   import { tests } from './tests.svelte.ts';
   import { STATUS_WORDS, wording } from './wording.ts';

@@ -15,10 +15,4 @@
     margin-inline: auto;
     tab-size: 4;
   }
-
-  mark {
-    border-radius: 2px;
-    background: color-mix(in srgb, var(--series-2) 30%, transparent);
-    color: inherit;
-  }
 </style>

@@ -11,8 +11,13 @@
   import Pages from './Pages.svelte';
   import { markOf } from './text-parts.ts';
 
-  /** Its file and version are fixed for as long as this is shown. */
-  const { library, viewed }: { library: OpenLibrary; viewed: Viewed } = $props();
+  interface Props {
+    library: Pick<OpenLibrary, 'details' | 'viewed'>;
+    /** Its file and version are fixed for as long as this is shown. */
+    viewed: Viewed;
+  }
+
+  const { library, viewed }: Props = $props();
   const { file, name, version, citation } = $derived(viewed);
 
   const job = new Job<SourceDocument>();

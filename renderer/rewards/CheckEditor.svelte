@@ -129,7 +129,11 @@
           {/snippet}
         </Field>
       {:else}
-        <Field label="Address" help="The questions, answers and replies are sent to it." mistake={mistakes.server}>
+        <Field
+          label="Address"
+          help="The questions, answers and replies are sent to it. Put commas between several servers of one model."
+          mistake={mistakes.server}
+        >
           {#snippet children(control)}
             <!-- Taken only when it is whole, or the rows would be sent to each half-typed host. -->
             <input

@@ -105,7 +105,11 @@ function mistakesOfKind(form: CheckForm): Partial<Record<keyof CheckForm, string
     case 'judge':
       return form.judgeAt === 'library'
         ? { model: !form.model && 'Choose the model that judges.' }
-        : { server: !/^https?:\/\/\S+$/.test(form.server.trim()) && 'Write an address that starts with http.' };
+        : {
+            server:
+              !/^https?:\/\/\S+(?:\s+https?:\/\/\S+)*$/.test(form.server.trim()) &&
+              'Write an address that starts with http.',
+          };
     case 'script':
       return { code: !form.code.trim() && 'Write a function named reward.' };
     default:

@@ -16,7 +16,8 @@
 
   const reached = $derived(feed.history.last?.step ?? 0);
   const isActive = $derived(details.status === 'running' || details.status === 'queued');
-  const hasRollouts = $derived(learnsFromReward(details.recipe.method));
+  const hasRollouts = $derived(learnsFromReward(details.recipe.method) && !details.cluster);
+  const check = $derived(details.cluster?.check);
   let browser = $state<{ open: (step: number) => void }>();
 </script>
 
@@ -35,6 +36,9 @@
     <Notice
       text="It ended early, because validation stopped improving. The model from step {details.resultStep} is kept."
     />
+  {/if}
+  {#if check}
+    <Notice tone={check.verdict === 'differs' ? 'warn' : 'good'} title="Trained on a cluster" text={check.message} />
   {/if}
   <Findings {details} />
 </div>

@@ -3,6 +3,7 @@
   import Paged from '../shared/Paged.svelte';
   import ScoredText from '../shared/ScoredText.svelte';
   import Table from '../shared/Table.svelte';
+  import PromptText from './PromptText.svelte';
 
   const { result }: { result: RunResult } = $props();
 
@@ -34,7 +35,9 @@
     >
       {#each shown as row, index (index)}
         <tr>
-          <td class="verbatim">{row.prompt}</td>
+          {#if result.goal === 'reward'}<td><PromptText prompt={row.prompt} /></td>{:else}<td class="verbatim">
+              {row.prompt}
+            </td>{/if}
           <td class="verbatim quiet">{row.reference}</td>
           {#each ['base', 'tuned'] as const as side (side)}
             <td>

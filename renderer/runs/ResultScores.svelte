@@ -11,19 +11,20 @@
     reward: 'Mean reward on the held-out rows',
   };
 
-  const { result }: { result: RunResult } = $props();
+  /** A run with no reward of its own is judged by `exact`. */
+  const { result, hasReward }: { result: RunResult; hasReward: boolean } = $props();
   const { measure, scores, parts, guessing, cutOff } = $derived(result);
   const write = (value: number): string => value.toFixed(2);
   const scale = $derived.by(() => {
     if (measure === 'loss') return { most: Math.max(scores.base.high, scores.tuned.high), write };
-    if (measure !== 'reward') return {};
+    if (measure !== 'reward' || !hasReward) return {};
     const bounds = [scores, ...parts].flatMap(({ base, tuned }) => [base.low, base.high, tuned.low, tuned.high]);
     return { least: Math.min(0, ...bounds), most: Math.max(1, ...bounds), write };
   });
 </script>
 
 <section class="card stack" aria-labelledby="overall">
-  <h2 id="overall">{TITLES[measure]}</h2>
+  <h2 id="overall">{measure === 'reward' && !hasReward ? 'Answered exactly right' : TITLES[measure]}</h2>
   <dl>
     <dt><strong>Tuned model</strong></dt>
     <dd data-score="tuned"><ScoreBar score={scores.tuned} {...scale} /></dd>

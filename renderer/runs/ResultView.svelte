@@ -43,7 +43,7 @@
 {:else if job.result}
   {const result = $derived(job.result)}
   <Notice tone={result.improved ? 'good' : 'warn'} title={result.headline} text={result.detail} />
-  <ResultScores {result} />
+  <ResultScores {result} hasReward={details.recipe.reward !== undefined} />
   <section class="stack" aria-labelledby="side-by-side">
     <div class="row">
       <h2 id="side-by-side" class="grow">Side by side</h2>

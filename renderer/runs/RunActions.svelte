@@ -4,6 +4,7 @@
   import Pause from '@lucide/svelte/icons/pause';
   import Pencil from '@lucide/svelte/icons/pencil';
   import Play from '@lucide/svelte/icons/play';
+  import Server from '@lucide/svelte/icons/server';
   import Share from '@lucide/svelte/icons/share';
   import Square from '@lucide/svelte/icons/square';
   import Trash from '@lucide/svelte/icons/trash';
@@ -15,12 +16,13 @@
   import { lab } from '../shared/lab.svelte.ts';
   import DeleteRun from './DeleteRun.svelte';
   import DuplicateDialog from './DuplicateDialog.svelte';
+  import ExportJobDialog from './ExportJobDialog.svelte';
   import { resume } from './launch.svelte.ts';
 
   const { details }: { details: RunDetails } = $props();
   const { run, name, status } = $derived(details);
 
-  let dialog = $state<'rename' | 'duplicate' | 'delete' | 'export'>();
+  let dialog = $state<'rename' | 'duplicate' | 'delete' | 'export' | 'job'>();
   let newName = $state('');
   /** The status from which the user asked for a change that has yet to show. */
   let leaving = $state<string>();
@@ -57,6 +59,11 @@
   >
     <CopyPlus />
   </button>
+  {#if !details.recipe.agent}
+    <button class="plain" aria-label="Train on a cluster" title="Train on a cluster" onclick={() => (dialog = 'job')}>
+      <Server />
+    </button>
+  {/if}
   <button class="plain" aria-label="Delete" title="Delete" onclick={() => (dialog = 'delete')}><Trash /></button>
   {#if isActive}
     <button disabled={busy} title="Saves, and frees the memory" onclick={() => change(() => api.runs.stop({ run }))}>
@@ -100,4 +107,6 @@
   <DeleteRun {run} {name} onClose={close} />
 {:else if dialog === 'export'}
   <ExportDialog model={run} {name} onClose={close} />
+{:else if dialog === 'job'}
+  <ExportJobDialog {details} onClose={close} />
 {/if}

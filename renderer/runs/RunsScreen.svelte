@@ -1,6 +1,7 @@
 <script lang="ts">
   import Activity from '@lucide/svelte/icons/activity';
   import Plus from '@lucide/svelte/icons/plus';
+  import Server from '@lucide/svelte/icons/server';
   import Trash from '@lucide/svelte/icons/trash';
   import type { RunSummary } from '../../electron/api/contract.ts';
   import EmptyState from '../shared/EmptyState.svelte';
@@ -12,9 +13,11 @@
   import Table from '../shared/Table.svelte';
   import { wizard } from '../wizard/wizard.svelte.ts';
   import DeleteRun from './DeleteRun.svelte';
+  import ImportJobDialog from './ImportJobDialog.svelte';
   import { inSeries } from './series.ts';
 
   let doomed = $state<RunSummary>();
+  let isImporting = $state(false);
 
   function begin(): void {
     if (wizard.run) wizard.restart();
@@ -24,6 +27,7 @@
 
 <div class="page">
   <Heading title="Runs" text="Those started in a terminal show here too.">
+    <button onclick={() => (isImporting = true)}><Server />Import a cluster job…</button>
     {#if lab.runs.length > 0}<button onclick={begin}><Plus />New fine-tune</button>{/if}
   </Heading>
   {#if lab.runs.length === 0}
@@ -59,6 +63,7 @@
 </div>
 
 {#if doomed}<DeleteRun run={doomed.run} name={doomed.name} onClose={() => (doomed = undefined)} />{/if}
+{#if isImporting}<ImportJobDialog onClose={() => (isImporting = false)} />{/if}
 
 <style>
   th,

@@ -42,6 +42,19 @@ export class Job<Result> {
     return undefined;
   }
 
+  /** For work that goes on by itself once it is stored: follows it until an event gives its id. */
+  async untilStored(
+    start: (call: { signal: AbortSignal }) => Promise<Events<Result>>,
+    idIn: (event: JobEvent) => string | undefined,
+  ): Promise<string | undefined> {
+    let id: string | undefined;
+    await this.run('Starting', start, (event) => {
+      id = idIn(event);
+      return id ? 'leave' : undefined;
+    });
+    return id;
+  }
+
   cancel(): void {
     this.#controller?.abort();
     this.progress = undefined;

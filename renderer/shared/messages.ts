@@ -42,6 +42,7 @@ const FLAGS: Readonly<Record<string, string>> = {
   '--clip-low': '“Lower clip”',
   '--clip-high': '“Upper clip”',
   '--resample': '“Resampling”',
+  '--refill': '“Refilling”',
   '--overlong': '“Length penalty”',
   '--cut-off': '“Cut-off replies”',
   '--importance': '“Importance”',
@@ -73,6 +74,7 @@ const FLAGS: Readonly<Record<string, string>> = {
   '--select': '“Question selection”',
   '--discount': '“Discount”',
   '--lengths': 'lengths',
+  '--port': '“Port”',
   '--depths': '“Depths”',
 };
 

@@ -26,3 +26,13 @@ export function modelChoices(library: Library | undefined, runs: readonly RunSum
     ...(library?.found ?? []).map(({ name, owner }) => ({ value: name, title: name, group: owner, hasAdapter: false })),
   ];
 }
+
+export const isServerAddress = (model: string): boolean => /^https?:\/\//i.test(model);
+
+/** The largest model that runs here without a download. An adapter has learnt some other task. */
+export function bestWriter(library: Pick<Library, 'models' | 'found'> | undefined): string | undefined {
+  const own = library?.models.filter(({ present, base }) => present && base === undefined) ?? [];
+  return [...own, ...(library?.found ?? [])]
+    .filter(({ fit }) => fit !== 'too-large')
+    .sort((a, b) => b.parameters - a.parameters || b.bytes - a.bytes)[0]?.name;
+}

@@ -1,6 +1,18 @@
 import type { Screen } from '../../electron/api/shell-bridge.ts';
 
-const SCREENS: readonly Screen[] = ['wizard', 'runs', 'models', 'chat', 'evaluate', 'merge', 'documents', 'context'];
+const SCREENS: readonly Screen[] = [
+  'wizard',
+  'runs',
+  'models',
+  'chat',
+  'evaluate',
+  'merge',
+  'documents',
+  'context',
+  'questions',
+  'recipes',
+  'serving',
+];
 
 /** Where the user is. It outlasts a reload. */
 class Navigation {

@@ -1,5 +1,6 @@
 <script lang="ts">
   import Braces from '@lucide/svelte/icons/braces';
+  import FileQuestionMark from '@lucide/svelte/icons/file-question-mark';
   import PenLine from '@lucide/svelte/icons/pen-line';
   import Play from '@lucide/svelte/icons/play';
   import Telescope from '@lucide/svelte/icons/telescope';
@@ -12,11 +13,18 @@
   import Notice from '../shared/Notice.svelte';
   import { forSample } from './candidates.ts';
   import DownloadStatus from './DownloadStatus.svelte';
-  import { GOALS, type WizardGoal } from './goals.ts';
+  import { GOALS, takesRows, type WizardGoal } from './goals.ts';
   import StepFrame from './StepFrame.svelte';
   import { wizard } from './wizard.svelte.ts';
 
-  const ICONS = { categories: Tags, fields: Braces, replies: PenLine, reward: Target, research: Telescope };
+  const ICONS = {
+    categories: Tags,
+    fields: Braces,
+    replies: PenLine,
+    reward: Target,
+    documents: FileQuestionMark,
+    research: Telescope,
+  };
 
   const { library, samples }: { library: Library; samples: Overview['samples'] } = $props();
 
@@ -25,7 +33,7 @@
   let busy = $state(false);
 
   async function runSample(modelKey: string | undefined): Promise<void> {
-    if (wizard.goal === 'research') return;
+    if (!takesRows(wizard.goal)) return;
     busy = true;
     wizard.modelKey = modelKey;
     await wizard.openSample(samples[wizard.goal]);
@@ -44,7 +52,7 @@
   text="Show a small model a hundred or more examples and it learns your task, on this computer."
   ready={!busy && !wizard.launch.running}
 >
-  {#if wizard.source.file && !isSample && !wizard.isResearch}
+  {#if wizard.source.file && !isSample && takesRows(wizard.goal)}
     <Notice text="{fileName(wizard.source.file)} is open. Choose what it should teach, and continue." />
   {/if}
 
@@ -52,7 +60,7 @@
     {#each Object.keys(GOALS) as WizardGoal[] as goal (goal)}
       {const Icon = ICONS[goal]}
       {const { title, text, example } = GOALS[goal]}
-      <label class={['choice', { wide: goal === 'research' }]}>
+      <label class={['choice', { wide: !takesRows(goal) }]}>
         <span class="row icon"><Icon size={24} strokeWidth={1.6} aria-hidden="true" /></span>
         <input type="radio" name="goal" checked={wizard.goal === goal} onchange={() => choose(goal)} />
         <strong>{title}</strong>
@@ -65,7 +73,7 @@
     {/each}
   </fieldset>
 
-  {#if !wizard.isResearch}
+  {#if takesRows(wizard.goal)}
     <section class="card row" aria-labelledby="sample">
       <div class="grow">
         <h2 id="sample">No data at hand?</h2>
@@ -146,7 +154,7 @@
     flex-basis: 100%;
     grid-template-columns: auto minmax(0, 1fr) minmax(0, 40%);
     gap: 2px 14px;
-    padding-right: 44px;
+    padding: 12px 44px 12px 18px;
   }
 
   .wide .icon {

@@ -29,7 +29,7 @@
     const { model } = wizard;
     if (model?.downloadBytes) await lab.download(model.key);
     if (wizard.step !== 'Model') return;
-    wizard.step = wizard.isRl && wizard.furthest === 'Review' ? 'Reward' : wizard.furthest;
+    wizard.step = (wizard.furthest === 'Review' && wizard.stepAt(1)) || wizard.furthest;
   }
 </script>
 

@@ -80,7 +80,7 @@
   title="Ready to train"
   text={wizard.isResearch
     ? `${wizard.model?.title} will warm up on worked searches in “${shelf.name}”. After that, it can go on by reward.`
-    : `${wizard.model?.title} will learn from ${fileName(recipe.data ?? '')}.`}
+    : `${wizard.model?.title} will learn from ${wizard.writesQuestions ? 'the questions' : fileName(recipe.data ?? '')}.`}
   next={mustWait ? 'Add to the queue' : 'Start training'}
   ready={!wizard.launch.running && !mistake && !planner.job.error}
   onNext={() => wizard.start()}

@@ -12,15 +12,17 @@
     onNext?: () => void;
     /** Progress or a failure, kept in sight above the buttons. */
     status?: Snippet;
+    /** Controls beside the title. */
+    actions?: Snippet;
     children: Snippet;
   }
 
-  const { title, text, next = 'Continue', ready = true, onNext, status, children }: Props = $props();
+  const { title, text, next = 'Continue', ready = true, onNext, status, actions, children }: Props = $props();
   const [before, after] = $derived([-1, 1].map((offset) => wizard.stepAt(offset)));
 </script>
 
 <div class="page">
-  <Heading {title} {text} />
+  <Heading {title} {text} children={actions} />
   {@render children()}
 </div>
 

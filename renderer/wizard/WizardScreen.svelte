@@ -6,11 +6,15 @@
   import { lab } from '../shared/lab.svelte.ts';
   import DataStep from './DataStep.svelte';
   import DocumentsStep from './DocumentsStep.svelte';
+  import { takesRows } from './goals.ts';
   import GoalStep from './GoalStep.svelte';
   import ModelStep from './ModelStep.svelte';
+  import QuestionsStep from './QuestionsStep.svelte';
   import ReviewStep from './ReviewStep.svelte';
   import RewardStep from './RewardStep.svelte';
+  import RowsStep from './RowsStep.svelte';
   import { wizard, type Step } from './wizard.svelte.ts';
+  import WriteStep from './WriteStep.svelte';
 
   const { library, samples }: { library: Library; samples: Overview['samples'] } = $props();
 
@@ -72,14 +76,22 @@
   <GoalStep {library} {samples} />
 {:else if wizard.step === 'Model'}
   <ModelStep {library} />
+{:else if wizard.step === 'Questions'}
+  {#each wizard.questions.chosen ? [wizard.questions.chosen.set] : [] as set (set)}
+    <QuestionsStep {set} />
+  {:else}
+    <WriteStep />
+  {/each}
+{:else if wizard.step === 'Review' && wizard.writesQuestions}
+  <RowsStep />
 {:else if wizard.step === 'Reward' && wizard.recipe}
   <RewardStep recipe={wizard.recipe} />
 {:else if wizard.step === 'Review' && wizard.recipe}
   <ReviewStep recipe={wizard.recipe} />
-{:else if wizard.goal === 'research'}
-  <DocumentsStep />
-{:else}
+{:else if takesRows(wizard.goal)}
   <DataStep goal={wizard.goal} {samples} />
+{:else}
+  <DocumentsStep />
 {/if}
 
 <style>

@@ -2,8 +2,13 @@ import type { DataReport, Goal } from '../../electron/api/contract.ts';
 import { shapeOf, type AnswerShape } from '../rewards/suggestion.ts';
 import { count, listed } from '../shared/format.ts';
 
-/** Research learns from documents, and the others from rows of data. */
-export type WizardGoal = Goal | 'research';
+export type WizardGoal = Goal | 'documents' | 'research';
+
+/** The other goals start from documents. */
+export const takesRows = (goal: WizardGoal): goal is Goal => goal !== 'documents' && goal !== 'research';
+
+/** For rows that were written from documents, whose answers are a few words of the text. */
+export const ANSWER_FROM_TEXT = 'Answer the question from the text. Reply with the answer and nothing else.';
 
 export const GOALS: Readonly<Record<WizardGoal, { title: string; text: string; example: readonly [string, string] }>> =
   {
@@ -26,6 +31,11 @@ export const GOALS: Readonly<Record<WizardGoal, { title: string; text: string; e
       title: 'Find right answers',
       text: 'It tries each question many times, and learns from the tries that score. No worked solutions needed.',
       example: ['How many seats are left?', '… so that leaves 14'],
+    },
+    documents: {
+      title: 'I only have documents',
+      text: 'A model writes questions about them, and yours learns to answer from the text. Scored on sources that it never saw.',
+      example: ['How long is the notice period?', 'Three months'],
     },
     research: {
       title: 'Teach a model to research my documents',

@@ -10,7 +10,7 @@ const COST_NOTHING: readonly (keyof Draft)[] = [
 
 // prettier-ignore
 const ONLY_TRAIN: readonly (keyof Draft)[] = [
-  'method', 'steps', 'batch', 'rank', 'alpha', 'patience', 'sftSteps', 'kl', 'updates', 'resample', 'overlong', 'cutOff',
+  'method', 'steps', 'batch', 'rank', 'alpha', 'patience', 'sftSteps', 'kl', 'updates', 'resample', 'refill', 'overlong', 'cutOff',
   'importance', 'carry', 'memoryLimit', 'seeds',
 ];
 

@@ -143,6 +143,7 @@ export const RL_SETTINGS: Groups = {
     { key: 'cutOff', label: 'Cut-off replies', help: 'Whether they are learned from.', choices: ['train', 'skip'] },
     { key: 'overlong', label: 'Length penalty', help: 'The last tokens before the limit, over which a reply’s reward falls by 1.', usual: METHODS },
     { key: 'resample', label: 'Resampling', help: 'The most rounds of fresh questions that replace flat groups.', usual: METHODS },
+    { key: 'refill', label: 'Refilling', help: 'Copies of the batch’s other groups can take the places of flat ones.', choices: ['off', 'copies'] },
   ],
   'Warm-up and order': [
     { key: 'sftSteps', label: 'Warm-up steps', help: 'Ordinary training on the right answers first, so that some replies score.', usual: '0' },

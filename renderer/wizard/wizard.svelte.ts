@@ -6,19 +6,22 @@ import { Trial } from '../rewards/trial.svelte.ts';
 import { Launch } from '../runs/launch.svelte.ts';
 import { api } from '../shared/connection.ts';
 import { lab } from '../shared/lab.svelte.ts';
+import { navigation } from '../shared/navigation.svelte.ts';
 import { candidatesIn } from './candidates.ts';
-import { suggestInstruction, type WizardGoal } from './goals.ts';
+import { ANSWER_FROM_TEXT, suggestInstruction, takesRows, type WizardGoal } from './goals.ts';
+import { keepPlace } from './keep-place.svelte.ts';
 import { Planner } from './planner.svelte.ts';
 import { replyLengthFor, researchSettingsFor, rlSettingsFor, settingsFor, sftRate, type Preset } from './presets.ts';
+import { QuestionSource } from './question-source.svelte.ts';
 import type { Draft, Overrides } from './settings.ts';
 
-const STEPS = ['Goal', 'Data', 'Model', 'Reward', 'Review', 'Train', 'Result'] as const;
+const STEPS = ['Goal', 'Data', 'Model', 'Questions', 'Reward', 'Review', 'Train', 'Result'] as const;
 export type Step = (typeof STEPS)[number];
 
 const SAMPLES_SHOWN = 3;
 
 /** A fine-tune in the making. It keeps its place while the user looks at other screens. */
-class Wizard {
+export class Wizard {
   step = $state<Step>('Goal');
   #goal = $state<WizardGoal>('categories');
   readonly source = new DataSource();
@@ -29,6 +32,7 @@ class Wizard {
   preset = $state<Preset>('balanced');
   overrides = $state.raw<Overrides>({});
   readonly reward = new RewardDraft(this.source);
+  readonly questions = new QuestionSource(this.source);
   readonly planner = new Planner(this.source);
   readonly trial = new Trial();
   run = $state<string>();
@@ -37,11 +41,15 @@ class Wizard {
   /** Plain text has no answers to reward. */
   readonly isRl = $derived(this.#goal === 'reward' && !this.source.isText);
   readonly isResearch = $derived(this.#goal === 'research');
-  readonly steps = $derived(STEPS.filter((step) => step !== 'Reward' || this.isRl));
+  readonly writesQuestions = $derived(this.#goal === 'documents');
+  readonly steps = $derived(
+    STEPS.filter((step) => (step === 'Reward' ? this.isRl : step !== 'Questions' || this.writesQuestions)),
+  );
 
   readonly instruction = $derived.by(() => {
     const [report, goal] = [this.source.check.result, this.#goal];
-    return this.ownInstruction ?? (report && goal !== 'research' ? suggestInstruction(goal, report) : '');
+    if (goal === 'documents') return ANSWER_FROM_TEXT;
+    return this.ownInstruction ?? (report && takesRows(goal) ? suggestInstruction(goal, report) : '');
   });
 
   readonly model = $derived.by(() => {
@@ -69,17 +77,21 @@ class Wizard {
     const { source, model, goal, instruction } = this;
     if (goal === 'research') return model && this.#researcher(model.value);
     if (!source.request || !source.check.result?.usable || !model) return undefined;
+    if (goal === 'documents' && !this.questions.isOpen) return undefined;
     const kind = source.isText
       ? ({ method: 'cpt' } as const)
       : {
-          goal,
+          goal: goal === 'documents' ? 'reward' : goal,
           heldOut: source.heldOut,
           heldOutSheet: source.heldOutSheet,
           system: instruction.trim() || undefined,
           samples: SAMPLES_SHOWN,
           ...(this.isRl && { reward: this.reward.reward }),
+          // A right answer in other words than the writer's should count for something.
+          ...(goal === 'documents' && { reward: { kind: 'f1' } as const }),
         };
-    return { model: model.value, ...source.request, ...kind, ...this.suggested, ...this.overrides };
+    const name = this.questions.opened?.title;
+    return { name, model: model.value, ...source.request, ...kind, ...this.suggested, ...this.overrides };
   });
 
   /** What the model replied before training, once it has been asked under these settings. */
@@ -91,15 +103,18 @@ class Wizard {
 
   set goal(goal: WizardGoal) {
     // These kinds of training have settings of their own.
-    if (['reward', 'research'].some((own) => (goal === own) !== (this.#goal === own))) this.overrides = {};
+    if (['reward', 'documents', 'research'].some((own) => (goal === own) !== (this.#goal === own))) this.overrides = {};
+    this.questions.close();
     [this.#goal, this.source.asFields] = [goal, goal === 'fields'];
     void this.source.recheck();
   }
 
   /** The last step that the choices so far allow. */
   get furthest(): Step {
-    if (!this.recipe) return 'Data';
+    const hasDocuments = this.writesQuestions && (this.questions.chosen ?? shelf.current?.readable.length);
+    if (!this.recipe && !hasDocuments) return 'Data';
     if (this.model?.downloadBytes) return 'Model';
+    if (!this.recipe) return 'Questions';
     return this.isRl && !this.reward.reward ? 'Reward' : 'Review';
   }
 
@@ -115,13 +130,14 @@ class Wizard {
   restart(): void {
     this.launch.reset();
     this.source.close();
+    this.questions.choose(undefined);
     [this.step, this.preset, this.overrides] = ['Goal', 'balanced', {}];
     this.run = this.strategy = this.ownInstruction = this.reward.own = undefined;
   }
 
   async open(file: string): Promise<void> {
     if (this.run) this.restart();
-    if (this.isResearch) [this.goal, this.step] = ['categories', 'Goal'];
+    if (!takesRows(this.goal)) [this.goal, this.step] = ['categories', 'Goal'];
     [this.ownInstruction, this.overrides] = [undefined, {}];
     // Someone who drops a file first has yet to say what it is for.
     if (this.step !== 'Goal') this.step = 'Data';
@@ -132,6 +148,13 @@ class Wizard {
     await this.open(data);
     [this.ownInstruction, this.overrides, this.reward.own] = [system, settings, undefined];
     if (heldOut) await this.source.holdOut(heldOut);
+  }
+
+  trainOn(set: string): void {
+    this.restart();
+    [this.goal, this.step] = ['documents', 'Model'];
+    this.questions.choose({ set });
+    navigation.go('wizard');
   }
 
   async start(): Promise<void> {
@@ -149,3 +172,4 @@ class Wizard {
 }
 
 export const wizard = new Wizard();
+keepPlace(wizard);

@@ -21,8 +21,9 @@ const IN_EVERY_FLAVOUR = [
   BACKENDS.cpu,
 ];
 const CANVAS_SUFFIXES = { mac: '', win: '-msvc', linux: '-gnu' };
-/** Without these, Chinese PDFs and scans give no text. */
+/** Without these, Chinese PDFs and scans give no text, and tables no questions. */
 const READING_DATA = [
+  'sql.js/dist/sql-wasm.wasm',
   'pdfjs-dist/cmaps/Adobe-GB1-UCS2.bcmap',
   '@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz',
   '@tesseract.js-data/chi_sim/4.0.0_best_int/chi_sim.traineddata.gz',

@@ -10,9 +10,10 @@ import { writeLlamaLicences } from './llama-licences.js';
 
 /** Sources and tools for compiling llama.cpp, which the app never does. npm counts TypeScript as its peer. */
 const BUILD_ONLY = ['typescript', 'node-llama-cpp/llama/gitRelease.bundle', '.package-lock.json'];
-/** Builds for browsers, and the data of Tesseract's older engine: 70 MB. */
+/** Builds for browsers, and the data of Tesseract's older engine: 100 MB. */
 const UNUSED = [
   /^pdfjs-dist\/(build|web|image_decoders|types|legacy\/(web|image_decoders|build\/.*\.(min|sandbox)\..*))$/,
+  /^sql\.js\/dist\/(?!sql-wasm\.(js|wasm)$).+$/,
   /^tesseract\.js\/(dist|docs|examples)$/,
   /^tesseract\.js-core\/.*\.wasm\.js$/,
   /^@tesseract\.js-data\/\w+\/4\.0\.0$/,

@@ -60,7 +60,7 @@ test('the wizard teaches a researcher from documents alone', async () => {
   await page.getByRole('radio', { name: /^Teach a model to research my documents/ }).check(PATIENCE);
   await look('research-goal');
   await press('Continue');
-  await see('Make a library of them');
+  await see('Make a library:');
   expect(await page.getByRole('button', { name: 'Continue' }).isDisabled()).toBe(true);
   await user.drop(notes);
   await see(/^1 file · /);
@@ -200,7 +200,9 @@ test('fifty rounds keep the latest in sight, and a stop keeps them all', async (
 test('several runs are listed apart, with what was made of their answers', async () => {
   const search = '<think>Look.</think><search>Brightwell insured</search>';
   const replies = [search, '<answer>Brightwell</answer>', search, ...Array(2).fill('<answer>Norvik Mutual</answer>')];
-  await askServer('runs', await mockServer((_, __, call) => replies[call - 1]), { runs: 2 });
+  const { url } = await mockServer((_, __, call) => replies[call - 1]);
+  // The replies go by their order, so the runs must take turns.
+  await askServer('runs', { address: `${url}?limit=1#small` }, { runs: 2 });
   await unfold(/^How it was researched/);
   await see('Synthesis of the runs: Norvik Mutual');
   await unfold('Run 1 Brightwell 2 steps · Ended by itself');

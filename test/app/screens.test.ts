@@ -250,6 +250,9 @@ test('a run of 100,000 steps is drawn whole', async () => {
   await look('long');
   await menu('runs');
   await whetstone.json('runs', 'delete', 'run-long');
+  // The list is read now and then, and may have caught the copy when only its new name was gone.
+  const listed = page.getByRole('main').getByRole('button', { name: /^(Long|colours)$/ });
+  await expect.poll(() => listed.allTextContents(), PATIENCE).toEqual(['colours']);
 });
 
 test('a fine-tune and its base answer side by side, and the conversation is kept', async () => {

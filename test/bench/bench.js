@@ -12,14 +12,17 @@ import { readerBenchmarks } from './reader.js';
 import { readingBenchmarks } from './reading.js';
 import { reinforcementBenchmarks } from './reinforcement.js';
 import { researchBenchmarks } from './research.js';
+import { operationsOfRow, qwenShape, shareOfPeak, speedBenchmarks } from './speed.js';
+import { servingBenchmarks } from './serving.js';
+import { synthesisBenchmarks } from './synthesis.js';
 
-const LEAST_SECONDS = 120;
+const LEAST_SECONDS = 60;
 const WORDS = 'time year way day man world life hand part child eye place work week case point number group'.split(' ');
 
 const { values: options } = parseArgs({
   options: {
     sections: { type: 'string' },
-    only: { type: 'string', default: 'unshared,short,long,grpo,merge' },
+    only: { type: 'string', default: 'unshared,qwen,decoding,short,long,grpo,merge' },
     readers: { type: 'string' },
     workspace: { type: 'string' },
     judge: { type: 'string', default: 'HuggingFaceTB/SmolLM2-1.7B-Instruct' },
@@ -51,10 +54,10 @@ function dataFile(name, rows) {
   return file;
 }
 
-async function ours({ rows, batch, epochs, maxLength }) {
+async function ours({ file = model, rows, batch, epochs, maxLength }) {
   const data = dataFile('rows', rows);
   const settings = {
-    model,
+    model: file,
     data,
     batch,
     epochs,
@@ -84,10 +87,10 @@ async function compare(title, given) {
   let whetstones = await ours(job);
   while (whetstones.seconds < LEAST_SECONDS) {
     job = { ...job, epochs: Math.ceil((job.epochs * LEAST_SECONDS) / whetstones.report.seconds) };
-    console.log(`  That is under two minutes, so again with ${job.epochs} epochs.`);
+    console.log(`  That is under a minute, so again with ${job.epochs} epochs.`);
     whetstones = await ours(job);
   }
-  const input = JSON.stringify({ ...job, folder: await realFolder() });
+  const input = JSON.stringify({ ...job, folder: job.folder ?? (await realFolder()) });
   const env = { OMP_NUM_THREADS: String(availableParallelism()), HF_HUB_OFFLINE: '1' };
   const trl = await measure(await python(), [path.join(import.meta.dirname, 'trl_sft.py')], { input, env });
   if (trl.report.steps !== whetstones.report.steps) throw new Error('The two took different numbers of steps.');
@@ -95,9 +98,28 @@ async function compare(title, given) {
     `  TRL        ${trl.seconds.toFixed(0)} s (${trl.report.seconds.toFixed(0)} s of it training), ${gigabytes(trl.peakBytes)}`,
   );
   console.log(
-    `  ${(trl.seconds / whetstones.seconds).toFixed(2)}x TRL's speed at ${(whetstones.peakBytes / trl.peakBytes).toFixed(2)}x its peak memory`,
+    `  ${(trl.report.seconds / whetstones.report.seconds).toFixed(2)}x TRL's speed in training (${(trl.seconds / whetstones.seconds).toFixed(2)}x with starting up) at ${(whetstones.peakBytes / trl.peakBytes).toFixed(2)}x its peak memory`,
   );
-  return whetstones.report.run;
+  return {
+    run: whetstones.report.run,
+    epochs: job.epochs,
+    seconds: { Whetstone: whetstones.report.seconds, TRL: trl.report.seconds },
+  };
+}
+
+async function compareUnshared(title, count, { file, folder }) {
+  const rows = Array.from({ length: count }, () => unsharedRow(512));
+  // One row at a time is TRL's smallest footprint, and no slower for it.
+  const job = { file, folder, rows, batch: 4, rowsAtOnce: 1, epochs: 1, maxLength: 512 };
+  const { epochs, seconds } = await compare(
+    `${title}: ${count} rows of 512 tokens that share nothing, half of them trained`,
+    job,
+  );
+  for (const [side, time] of Object.entries(seconds)) {
+    const rate = (count * epochs) / time;
+    const share = await shareOfPeak(rate * (await operationsOfRow(file, 512)));
+    console.log(`  ${side}: ${(512 * rate).toFixed(0)} tokens/s, ${share}`);
+  }
 }
 
 function shortRows() {
@@ -116,16 +138,12 @@ function shortRows() {
 }
 
 const BENCHMARKS = {
-  // One row at a time is TRL's smallest footprint, and no slower for it.
-  unshared: () =>
-    compare('40 rows of 512 tokens that share nothing, half of them trained', {
-      rows: Array.from({ length: 40 }, () => unsharedRow(512)),
-      ...{ batch: 4, rowsAtOnce: 1, epochs: 1, maxLength: 512 },
-    }),
+  unshared: () => compareUnshared('SmolLM2-135M', 64, { file: model }),
+  qwen: async () => compareUnshared("Qwen3-0.6B's shape", 20, await qwenShape()),
   async short() {
     const { rows, test } = shortRows();
     const title = `${rows.length} short rows (${options.sections ? 'sections' : 'the bundled sample'}), batch 8`;
-    const run = await compare(title, { rows, batch: 8, rowsAtOnce: 8, epochs: 2, maxLength: 512 });
+    const { run } = await compare(title, { rows, batch: 8, rowsAtOnce: 8, epochs: 2, maxLength: 512 });
     console.log(
       `  Held-out accuracy ${(await whetstone.json('eval', '--model', run, '--data', test)).score.toFixed(3)}`,
     );
@@ -135,9 +153,12 @@ const BENCHMARKS = {
     await ours({ rows: [unsharedRow(8192)], batch: 1, epochs: 1, maxLength: 8192 });
   },
   ...reinforcementBenchmarks({ whetstone, model, dataFile, words, shortRows, judge: options.judge }),
+  ...speedBenchmarks({ model, scratch }),
   ...mergingBenchmarks({ whetstone, scratch }),
   ...readerBenchmarks({ whetstone, model, scratch }),
   ...researchBenchmarks({ whetstone, model, scratch }),
+  ...synthesisBenchmarks({ whetstone, model, scratch }),
+  ...servingBenchmarks({ whetstone, model }),
   ...longContextBenchmarks({ whetstone, model, scratch }),
   ...readingBenchmarks({ whetstone, model, scratch, readers: options.readers?.split(',') }),
 };

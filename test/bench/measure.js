@@ -7,7 +7,7 @@ const SAMPLE_INTERVAL = 500;
 export const gigabytes = (bytes) => `${(bytes / 1e9).toFixed(2)} GB`;
 
 /** The resident bytes of each process of a group. */
-async function residentSizes(group) {
+export async function residentSizes(group) {
   const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pgid=,rss=']);
   const rows = stdout
     .trim()

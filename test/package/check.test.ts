@@ -26,6 +26,7 @@ const GPUS = { mac: { metal: 'metal' }, win: { cuda: 'cuda', vulkan: 'vk' }, lin
 
 const CANVASES = { mac: 'darwin-arm64', win: 'win32-x64-msvc', linux: 'linux-x64-gnu' };
 const DATA = {
+  'app/node_modules/sql.js/dist/sql-wasm.wasm': 'data',
   'app/node_modules/pdfjs-dist/cmaps/Adobe-GB1-UCS2.bcmap': 'data',
   'app/node_modules/@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz': 'data',
   'app/node_modules/@tesseract.js-data/chi_sim/4.0.0_best_int/chi_sim.traineddata.gz': 'data',

@@ -10,12 +10,16 @@ export const REAL_MODEL = 'HuggingFaceTB/SmolLM2-135M-Instruct';
 export async function python() {
   const folder = path.join(CACHE, 'python');
   const program = path.join(folder, 'bin', 'python');
-  const requirements = path.join(import.meta.dirname, 'requirements.txt');
-  const [stamp, wanted] = [path.join(folder, 'installed.txt'), readFileSync(requirements, 'utf8')];
+  // The peers are the versions that an exported job asks for.
+  const lists = ['resources/cluster', 'test/reference'].map((place) => path.join(ROOT, place, 'requirements.txt'));
+  const [stamp, wanted] = [
+    path.join(folder, 'installed.txt'),
+    lists.map((list) => readFileSync(list, 'utf8')).join(''),
+  ];
   if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== wanted) {
     console.error('Installing the Python peers, which takes a few minutes…');
     await succeed('python3', ['-m', 'venv', folder]);
-    await succeed(program, ['-m', 'pip', 'install', '--quiet', '--requirement', requirements]);
+    await succeed(program, ['-m', 'pip', 'install', '--quiet', ...lists.flatMap((list) => ['--requirement', list])]);
     writeFileSync(stamp, wanted);
   }
   return program;
@@ -44,7 +48,7 @@ async function condaProgram(name, program, wanted) {
   return file;
 }
 
-function freePort() {
+export function freePort() {
   return new Promise((resolve) => {
     const server = createServer().listen(0, '127.0.0.1', () => {
       const { port } = server.address();
@@ -72,9 +76,9 @@ async function serve(begin, ready) {
 }
 
 /** llama.cpp's server, told nothing of the model but its file. */
-export async function llamaServer(file) {
+export async function llamaServer(file, { threads = 2, context = 2048 } = {}) {
   const program = await condaProgram('llama-server', 'llama-server', 'llama.cpp=*=cpu*');
-  const words = ['--model', file, '--threads', 2, '--ctx-size', 2048];
+  const words = ['--model', file, '--threads', threads, '--ctx-size', context];
   return serve((port) => start(program, [...words, '--port', port]), /listening on/);
 }
 

@@ -76,14 +76,14 @@ test("loss and gradient are TRL's on rollouts that an update has made stale", as
     await trainer.step(policyObjective(samplesFor([1, -1, 1, -1, 1, -1, 1, -1]), METHODS.DAPO), STEP);
     const samples = samplesFor([1.5, -0.5, -0.5, -0.5, 0.9, 0.9, -0.9, -0.9]);
 
-    const theirs = await trlGradients(folder, file, trainer.adapter, samples, Object.values(METHODS));
+    const theirs = await trlGradients(folder, file, trainer.currentAdapter(), samples, Object.values(METHODS));
     for (const [index, [name, settings]] of Object.entries(METHODS).entries()) {
       const objective = policyObjective(samples, settings);
       const { loss, gradient } = await trainer.gradient(objective);
       const clipped = sum(objective.seen.map((seen) => seen.clipped)) / sum(samples.map(targetCount));
       expect(record(`${name}, share of tokens clipped`, clipped)).toSatisfy((share) => share > 0.05 && share < 0.95);
       expect(record(`${name}, loss`, Math.abs(loss - theirs[index].loss))).toBeLessThan(1e-5);
-      const ours = await inPeftLayout(file, trainer.adapter, gradient);
+      const ours = await inPeftLayout(file, trainer.currentAdapter(), gradient);
       const errors = [...theirs[index].gradients].map(([tensor, values]) => relativeError(ours.get(tensor), values));
       expect(errors).toHaveLength(ours.size);
       expect(record(`${name}, worst gradient tensor`, Math.max(...errors))).toBeLessThan(1e-4);

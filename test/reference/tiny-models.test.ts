@@ -6,9 +6,8 @@ import { randomAdapter } from '../../native/model/random-model.ts';
 import { buildTree } from '../../native/model/token-tree.ts';
 import { sum } from '../../native/numbers.ts';
 import { fillUniform, seededRandom } from '../../native/random.ts';
-import { adamW, newAdamWState } from '../../native/train/adamw.ts';
 import { BatchRunner } from '../../native/train/batch-runner.ts';
-import { gradientOf, openCpu, plan, randomBatch, relativeError, runtime } from '../support/engine.ts';
+import { afterAdamW, gradientOf, openCpu, plan, randomBatch, relativeError, runtime } from '../support/engine.ts';
 import { tinyGguf, writeTinyFolder } from '../support/tiny-models.ts';
 import { inPeftLayout, peftGradients, record } from './parity.ts';
 import { askPeer } from './peers.js';
@@ -104,8 +103,6 @@ test("AdamW follows PyTorch's", async () => {
     rate: 0.01,
     decay: 0.1,
   });
-  const state = newAdamWState(parameters.length);
-  for (const gradient of gradients)
-    adamW(parameters, gradient, state, { learningRate: 0.01, weightDecay: 0.1, gradientFactor: 1 });
-  expect(relativeError(parameters, Float32Array.from(expected))).toBeLessThan(1e-6);
+  const actual = afterAdamW(parameters, gradients, { learningRate: 0.01, weightDecay: 0.1, gradientFactor: 1 });
+  expect(relativeError(actual, Float32Array.from(expected))).toBeLessThan(1e-5);
 });

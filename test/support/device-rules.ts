@@ -34,9 +34,21 @@ const RULES = {
     (!['iq4_nl', 'mxfp4'].includes(table.type) || table.shape[0] % 256 === 0) &&
     hasContiguousRows(table) &&
     picks.type === 'i32',
-  SET_ROWS: (_, [values, picks, table]) => dense(values) && picks.type === 'i32' && dense(table),
+  SET_ROWS: (_, [values, picks, table]) =>
+    dense(values) && picks.type === 'i32' && /^f(16|32)$/.test(table.type) && isContiguous(table),
+  OPT_STEP_ADAMW: allDense,
+  FLASH_ATTN_EXT: (_, [query, key, value, mask]) =>
+    [64, 128, 256].includes(query.shape[0]) &&
+    query.type === 'f32' &&
+    /^f(16|32)$/.test(key.type) &&
+    key.type === value.type &&
+    [query, key, value].every(hasContiguousRows) &&
+    mask.type === 'f16' &&
+    isContiguous(mask) &&
+    mask.shape[2] === 1,
   CONT: (_, [x]) => x.type === 'f32',
   CPY: (result, [x]) => COPIES[x.type]?.includes(result.type) && isContiguous(x),
+  STORE: (result, sources) => RULES.CPY(result, sources),
 };
 
 /** Describes each node of a graph that Metal or CUDA would refuse or abort on. */

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll } from 'vitest';
 
-const root = mkdtempSync(path.join(tmpdir(), 'whetstone-test-'));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
+const ofRun = process.env.WHETSTONE_TEST_SCRATCH;
+const root = ofRun ?? mkdtempSync(path.join(tmpdir(), 'whetstone-test-'));
+if (!ofRun) afterAll(() => rmSync(root, { recursive: true, force: true }));
 
 export const scratchFolder = () => mkdtempSync(path.join(root, 'case-'));
 

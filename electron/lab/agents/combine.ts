@@ -3,12 +3,15 @@ import { at } from '../../../native/numbers.ts';
 import { seededRandom, shuffled } from '../../../native/random.ts';
 import type { LanguageModel } from '../chat/language-model.ts';
 import { THINK_CLOSE, type Conversation } from '../chat/messages.ts';
+import { spread } from '../chat/server-work.ts';
 import { saysNotFound } from '../documents/memory/protocol.ts';
 import { describeFailure } from '../errors.ts';
+import { alarmAfter, either } from '../jobs/signals.ts';
 import { RULES } from '../rewards/rules.ts';
 import { asText, readBlocks, tagged } from './blocks.ts';
 import { blockRule, textRule } from './form.ts';
-import { answerIn, limitOf, runResearch, type ResearchRun, type ResearchTask, type RunOptions } from './loop.ts';
+import { answerIn, limitOf, overtimeOf, runResearch } from './loop.ts';
+import type { ResearchRun, ResearchTask, RunOptions } from './loop.ts';
 import { countTokens, Meter } from './meter.ts';
 import type { ParallelOptions } from './settings.ts';
 import { reportOf } from './strategies/iterative.ts';
@@ -17,6 +20,8 @@ import { totalUsage, type TraceEntry, type Usage } from './trace.ts';
 
 export interface Investigation extends Omit<ResearchTask, 'tools'>, ParallelOptions {
   readonly toolbox: () => Tools;
+  /** Runs at once. */
+  readonly width?: number;
   /** An answer that fails this never displaces one that passes. */
   readonly isSupported?: (answer: string, runs: readonly ResearchRun[]) => boolean;
 }
@@ -82,21 +87,23 @@ export async function investigate(
 ): Promise<Conclusion> {
   const { runs: count = 1, combine: how = 'synthesis', isSupported = () => true } = task;
   const { seed = 0, signal, temperature = count > 1 ? PARALLEL_TEMPERATURE : undefined } = options;
-  const runs: ResearchRun[] = [];
+  const failures = new Map<number, unknown>();
+  const numbers = Array.from({ length: count }, (_, index) => index + 1);
+  const outcomes = await spread(numbers, task.width ?? 1, async (run) => {
+    if (failures.size > 0) return undefined;
+    const own = { ...options, temperature, seed: (count * seed + run - 1) % 2 ** 31 };
+    const tell: RunOptions['onTrace'] = (entry) => onTrace?.({ run, ...entry });
+    const running = runResearch(model, { ...task, tools: task.toolbox() }, { ...own, onTrace: tell });
+    return running.catch((error: unknown) => void failures.set(run, error));
+  });
+  const runs = outcomes.filter((run) => run !== undefined);
   /** A model that fails midway costs none of the runs that are finished. */
   const excuse = (run: number) => (error: unknown) => {
     if (runs.length === 0 || signal?.aborted) throw error;
     onTrace?.({ run, step: 1, kind: 'warning', text: describeFailure(error) });
     return undefined;
   };
-  for (let run = 1; run <= count; run++) {
-    const own = { ...options, temperature, seed: (count * seed + run - 1) % 2 ** 31 };
-    const tell: RunOptions['onTrace'] = (entry) => onTrace?.({ run, ...entry });
-    const running = runResearch(model, { ...task, tools: task.toolbox() }, { ...own, onTrace: tell });
-    const finished = await running.catch(excuse(run));
-    if (!finished) break;
-    runs.push(finished);
-  }
+  for (const [run, error] of failures) excuse(run)(error);
   const meter = new Meter();
   const concluded = (answer: string | undefined): Conclusion => ({
     answer,
@@ -118,13 +125,17 @@ export async function investigate(
     how === 'judge'
       ? candidates.map((_, index) => `"${index + 1}"`).join(' | ')
       : blockRule('answer', textRule(2 * ANSWER_TOKENS));
+  const { maxSeconds } = task.settings;
+  const alarm = task.isServed && maxSeconds ? alarmAfter(overtimeOf(maxSeconds)) : undefined;
   const reply = meter.call(
     task.assistant,
     { conversation: promptFor(task, how, candidates), soFar: [] },
     { stops: ['</answer>'], grammar: `root ::= ${grammar}` },
-    { signal, temperature: 0, maxNewTokens: ANSWER_TOKENS },
+    { signal: alarm ? either(alarm, signal) : signal, temperature: 0, maxNewTokens: ANSWER_TOKENS },
   );
-  const text = (await reply.catch(excuse(0)))?.text.split(THINK_CLOSE).at(-1) ?? '';
+  const late = new Error('The time ran out while the server was weighing the runs.');
+  const said = await reply.catch((error: unknown) => excuse(0)(alarm?.aborted ? late : error));
+  const text = said?.text.split(THINK_CLOSE).at(-1) ?? '';
   const written = readBlocks(text).findLast(({ tag }) => tag === 'answer');
   const chosen = how === 'judge' ? candidates[Number(/\d+/.exec(text)?.[0]) - 1]?.answer : written && answerIn(written);
   const answer = chosen && isSupported(chosen, runs) ? chosen : commonest(found);

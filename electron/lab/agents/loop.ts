@@ -2,6 +2,7 @@
 import { at } from '../../../native/numbers.ts';
 import type { LanguageModel, ReplyOptions, Stretch } from '../chat/language-model.ts';
 import { UsageError } from '../errors.ts';
+import { alarmAfter, either } from '../jobs/signals.ts';
 import { lastBox } from '../rewards/parts.ts';
 import { actionOf, isTool, readBlocks, type Block } from './blocks.ts';
 import { observe, RepeatGuard, WARNINGS, withWarning } from './calling.ts';
@@ -21,6 +22,8 @@ export interface ResearchTask {
   readonly assistant: LanguageModel;
   /** In training, a step without a call or an answer ends the run, and is not asked for again. */
   readonly isStrict?: boolean;
+  /** A server may stall, so it is not waited for long after the time is up. */
+  readonly isServed?: boolean;
 }
 
 /** The limit on tokens is for each step. */
@@ -51,14 +54,17 @@ export const limitOf = (window: number): number => window - Math.min(1000, Math.
 
 export const answerIn = ({ text }: Block): string => lastBox(text) ?? text;
 
+/** Seconds in which a server may end its step and answer, once the time is up: as long again, within these bounds. */
+export const overtimeOf = (maxSeconds: number): number => Math.min(30, Math.max(5, maxSeconds));
+
 class Loop {
   readonly #strategy: Strategy;
   readonly #guard: RepeatGuard;
   readonly #meter = new Meter();
   readonly #room: Room;
   readonly #deadline: number;
-  /** Stops a tool when the time is up. */
-  readonly #clock: AbortSignal;
+  /** When the time is up, these stop a tool, and a little later a server. */
+  readonly #alarms: { readonly tool?: AbortSignal; readonly model?: AbortSignal } = {};
   #history: History;
   #malformedInARow = 0;
 
@@ -72,8 +78,10 @@ class Loop {
     this.#strategy = STRATEGIES[agent];
     this.#guard = new RepeatGuard(this.#strategy);
     this.#history = { question, tools, steps: [], from: 0 };
-    const timers = maxSeconds ? [AbortSignal.timeout(Math.min(2 ** 31 - 1, Math.ceil(1000 * maxSeconds)))] : [];
-    this.#clock = AbortSignal.any([...timers, ...(options.signal ? [options.signal] : [])]);
+    if (maxSeconds) {
+      const model = task.isServed ? alarmAfter(maxSeconds + overtimeOf(maxSeconds)) : undefined;
+      this.#alarms = { tool: alarmAfter(maxSeconds), model };
+    }
     this.#deadline = performance.now() + 1000 * (maxSeconds ?? Infinity);
     this.#room = {
       window,
@@ -84,6 +92,20 @@ class Loop {
   }
 
   async run(): Promise<ResearchRun> {
+    try {
+      return await this.#research();
+    } catch (error) {
+      if (!this.#alarms.model?.aborted || this.options.signal?.aborted) throw error;
+      this.#tell('warning', 'The time ran out while the server was replying.');
+      return this.#end({ said: { text: '' }, blocks: [] }, false, 'time');
+    }
+  }
+
+  get #modelSignal(): AbortSignal | undefined {
+    return this.#alarms.model ? either(this.#alarms.model, this.options.signal) : this.options.signal;
+  }
+
+  async #research(): Promise<ResearchRun> {
     const { limit, window } = this.#room;
     if (this.#size() > limit)
       throw new UsageError(
@@ -113,7 +135,7 @@ class Loop {
   }
 
   async #write(leave: Leave): Promise<{ step: Step; cutOff: boolean }> {
-    const { signal, temperature, seed = 0, maxNewTokens = STEP_TOKENS } = this.options;
+    const { temperature, seed = 0, maxNewTokens = STEP_TOKENS } = this.options;
     const { steps, tools } = this.#history;
     const { window, limit } = this.#room;
     // A step of a small window must leave room for its result.
@@ -124,7 +146,7 @@ class Loop {
       this.#strategy.view(this.#history),
       { stops: STOPS, grammar },
       // With one seed for all, like prompts would get like steps.
-      { signal, temperature, maxNewTokens: tokens, seed: (1009 * seed + steps.length) % 2 ** 31 },
+      { signal: this.#modelSignal, temperature, maxNewTokens: tokens, seed: (1009 * seed + steps.length) % 2 ** 31 },
     );
     const blocks = readBlocks(text);
     if (blocks.length === 0 && text.trim()) this.#tell('think', text.trim());
@@ -144,7 +166,7 @@ class Loop {
       return { text, failed: true };
     }
     this.#meter.usage.toolCalls++;
-    const signals = { run: this.options.signal, tool: this.#clock };
+    const signals = { run: this.options.signal, tool: either(this.#alarms.tool, this.options.signal) };
     const result = await observe(action, this.#history, this.task.tools, signals);
     const { shown, warning } = this.#guard.review(action, result, this.#history);
     if (shown.text) this.#tell('result', shown.text, { tool: ToolName.parse(action.tag), failed: shown.failed });
@@ -157,7 +179,8 @@ class Loop {
     const { length } = this.#history.steps;
     if (length >= maxSteps) return 'steps';
     if (this.#meter.usage.writtenTokens >= maxTokens) return 'tokens';
-    if (performance.now() >= this.#deadline) return 'time';
+    // A timer may fire a little before the clock says so, or not at all while a local model holds the thread.
+    if (this.#alarms.tool?.aborted || performance.now() >= this.#deadline) return 'time';
     if (length < minSteps) return undefined;
     if (this.#malformedInARow >= MOST_IN_A_ROW.malformed) return 'format';
     return this.#guard.inARow >= MOST_IN_A_ROW.repeats ? 'repeats' : undefined;
@@ -191,7 +214,7 @@ class Loop {
   /** A summary that fails costs the run nothing but room. */
   async #aside(...[conversation, maxNewTokens, grammar]: Parameters<Room['aside']>): Promise<string> {
     const { signal, seed = 0 } = this.options;
-    const options = { signal, seed, maxNewTokens, temperature: SUMMARY_TEMPERATURE };
+    const options = { signal: this.#modelSignal, seed, maxNewTokens, temperature: SUMMARY_TEMPERATURE };
     try {
       const step = { stops: ['</summary>'], grammar };
       return (await this.#meter.call(this.task.assistant, { conversation, soFar: [] }, step, options)).text;

@@ -30,6 +30,9 @@ function mapStrings(value: unknown, change: (text: string) => string): unknown {
   );
 }
 
+/** A server makes a format for every request, and compiling takes longer than rendering. */
+const compiled = new WeakMap<Vocabulary, Render>();
+
 /** Turns conversations into tokens with the model's own template. */
 export class ChatFormat {
   /** Whether replies begin with reasoning. Left to itself, a model thinks if its template provides for that. */
@@ -45,7 +48,8 @@ export class ChatFormat {
     if (!source)
       throw new Error('The model has no chat template; choose an instruct model, or train it with --method cpt.');
     try {
-      this.#template = compileTemplate(source);
+      this.#template = compiled.get(vocabulary) ?? compileTemplate(source);
+      compiled.set(vocabulary, this.#template);
     } catch (error) {
       throw new Error(`The model's chat template cannot be read (${describeFailure(error)}); choose another model.`, {
         cause: error,

@@ -33,6 +33,9 @@ export const THINKING_SAMPLING = { temperature: 0.6, topP: 0.95, topK: 20 };
 export const replyLimit = (references: readonly string[]): number =>
   24 + Math.ceil(references.reduce((most, text) => Math.max(most, Buffer.byteLength(text)), 0) / 2);
 
+/** The model cannot read so much. It may still answer other prompts. */
+export class PromptTooLong extends Error {}
+
 export interface Reply {
   /** What follows the reasoning. */
   readonly text: string;
@@ -65,6 +68,8 @@ export const hasStopped = (text: string, step: StepOptions | undefined): boolean
 export interface ReplyOptions extends Sampling {
   readonly signal?: AbortSignal;
   readonly step?: StepOptions;
+  /** The JSON Schema of an object. llama.cpp holds the reply to it, and a server is asked to. */
+  readonly schema?: object;
   /** How much of the prompt is read. */
   readonly onRead?: (done: number, total: number) => void;
   readonly onText?: (part: 'reasoning' | 'answer', text: string) => void;

@@ -1,23 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { LlamaGrammarEvaluationState, TokenBias, type LlamaContextSequence, type Token } from 'node-llama-cpp';
-import { listDevices } from '../../../native/ggml/device.ts';
-import { readGguf } from '../../../native/ggml/gguf-reader.ts';
-import { openRuntime } from '../../../native/ggml/runtime.ts';
+import { LlamaGrammarEvaluationState, TokenBias } from 'node-llama-cpp';
+import type { GbnfJsonObjectSchema, LlamaContextSequence, Token } from 'node-llama-cpp';
 import { commonPrefixLength } from '../../../native/numbers.ts';
-import { CHECKPOINTS, llamaBatch, usesFlashAttention, windowBytes, withSpare } from '../context/costs.ts';
-import { asOverrides, positionSettings } from '../context/positions.ts';
+import { CHECKPOINTS, usesFlashAttention, withSpare } from '../context/costs.ts';
 import { readsAlike, type Route } from '../context/route.ts';
-import { traitsOf } from '../context/traits.ts';
 import type { Compute } from '../devices/compute.ts';
-import { describeFailure } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
-import { claimMemory, type MemoryClaim } from '../jobs/memory-budget.ts';
-import type { ResolvedModel } from '../models/resolve.ts';
 import { createAtomically } from '../workspace/files.ts';
 import type { Turn } from './chat-format.ts';
-import { engineBytes, WORKING_BYTES } from './engine-bytes.ts';
 import { Engine, type Drawing, type Watching } from './engine.ts';
-import { Vocabulary } from './vocabulary.ts';
+import { LoadedModel, NO_SHIFTING, type ModelFiles } from './loaded-model.ts';
+import { countSampler } from './spent-samplers.ts';
 
 export const SMALLEST_CONTEXT = 2048;
 
@@ -29,10 +22,10 @@ const REWORDED_ENDING = 16;
 
 const CHECKPOINT_EVERY = 8192;
 
-const CACHE_TYPES = { f16: 'F16', q8_0: 'Q8_0', q4_0: 'Q4_0' } as const;
-
 /** A model and its adapter in llama.cpp. */
 export class LlamaEngine extends Engine {
+  /** For many short prompts: flash attention reads them faster on the CPU too, and its rounding grows only with length. */
+  favoursSpeed = false;
   #sequence: LlamaContextSequence | undefined;
   #strength = 1;
   /** How the sequence's tokens were split when `likeliest` read them. */
@@ -41,48 +34,15 @@ export class LlamaEngine extends Engine {
   #checkpoints: number[] = [];
 
   private constructor(
-    vocabulary: Vocabulary,
+    private readonly loaded: LoadedModel,
     route: Route | undefined,
-    private readonly adapterFile: string | undefined,
-    private readonly onGpu: boolean,
-    private readonly threads: number,
-    private readonly memory: MemoryClaim,
   ) {
-    super(vocabulary, route);
+    super(loaded.vocabulary, route);
   }
 
   /** Waits for its share of the memory budget. */
-  static async open(
-    { name, file, adapterFile, rope }: Pick<ResolvedModel, 'name' | 'file' | 'adapterFile' | 'rope'>,
-    compute: Compute,
-    context?: JobContext,
-    route?: Route,
-  ): Promise<LlamaEngine> {
-    const runtime = await openRuntime(compute);
-    const onGpu = compute.useGpu && listDevices(runtime).length > 1;
-    const weights = (rope ?? route) && (await readGguf(file));
-    const bytes = weights && route ? windowBytes(traitsOf(weights), route, onGpu) : await engineBytes(file);
-    const memory = await claimMemory(name, bytes, context);
-    const metadataOverrides = weights && asOverrides(positionSettings(weights, rope, route));
-    const kvType = CACHE_TYPES[route?.kvType ?? 'f16'];
-    const fitted = route ? { fitContext: { contextSize: withSpare(route.capacity) } } : 'auto';
-    const model = await runtime.llama
-      .loadModel({
-        modelPath: file,
-        gpuLayers: onGpu ? fitted : 0,
-        metadataOverrides,
-        /* eslint-disable @typescript-eslint/no-deprecated -- the only way to a quantised cache, marked so as a warning */
-        experimentalDefaultContextKvCacheKeyType: kvType,
-        experimentalDefaultContextKvCacheValueType: kvType,
-        /* eslint-enable @typescript-eslint/no-deprecated */
-      })
-      .catch(async (error: unknown) => {
-        await memory[Symbol.asyncDispose]();
-        throw new Error(
-          `llama.cpp cannot load ${file} (${describeFailure(error)}); download it again or choose another model.`,
-        );
-      });
-    return new LlamaEngine(new Vocabulary(model), route, adapterFile, onGpu, runtime.threads, memory);
+  static async open(model: ModelFiles, compute: Compute, context?: JobContext, route?: Route): Promise<LlamaEngine> {
+    return new LlamaEngine(await LoadedModel.open(model, compute, context, route), route);
   }
 
   adopt(route: Route | undefined): boolean {
@@ -162,19 +122,18 @@ export class LlamaEngine extends Engine {
     });
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    await this.vocabulary.model.dispose();
-    await this.memory[Symbol.asyncDispose]();
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.loaded[Symbol.asyncDispose]();
   }
 
   protected async *continuation(prompt: readonly number[], drawing: Drawing, watching: Watching) {
-    const { count, grammar, ...sampling } = drawing;
+    const { count, grammar, schema, ...sampling } = drawing;
     const { model } = this.vocabulary;
     const { sequence, unread } = await this.#prepare(prompt, count, watching);
-    const grammarEvaluationState =
-      grammar === undefined
-        ? undefined
-        : new LlamaGrammarEvaluationState({ model, grammar: await model.llama.createGrammar({ grammar }) });
+    const rules = await (grammar === undefined
+      ? schema && model.llama.createGrammarForJsonSchema(schema as GbnfJsonObjectSchema)
+      : model.llama.createGrammar({ grammar }));
+    const grammarEvaluationState = rules && new LlamaGrammarEvaluationState({ model, grammar: rules });
     yield* sequence.evaluate(unread, { ...sampling, grammarEvaluationState, yieldEogToken: true });
   }
 
@@ -185,29 +144,16 @@ export class LlamaEngine extends Engine {
 
   /** A context that grows with need, since a model's whole window can take more memory than its weights. */
   async #sequenceFor(length: number): Promise<LlamaContextSequence> {
+    // Every evaluation asks for its sequence first.
+    countSampler(this.vocabulary.model);
     if (this.#sequence && this.#sequence.contextSize > length) return this.#sequence;
     await this.#dropContext();
-    const {
-      vocabulary: { model },
-      adapterFile: filePath,
-    } = this;
     const [contextSize, kvType] = [Math.max(SMALLEST_CONTEXT, withSpare(length)), this.route?.kvType ?? 'f16'];
-    const flash = usesFlashAttention(kvType, this.onGpu);
-    const heads = Math.max(1, ...[model.fileInfo.architectureMetadata.attention?.head_count ?? []].flat());
-    const context = await model.createContext({
-      contextSize,
-      batchSize: llamaBatch(heads, flash, contextSize),
-      threads: this.threads,
-      flashAttention: flash && (kvType !== 'f16' || 'auto'),
-      lora: filePath && this.#strength !== 0 ? { adapters: [{ filePath, scale: this.#strength }] } : undefined,
-      failedCreationRemedy: false,
-    });
-    await this.memory.resize(model.size + Math.max(WORKING_BYTES, context.memoryUsage.ram + context.memoryUsage.vram));
-    const strategy = (): never => {
-      throw new Error('The conversation no longer fits in the context; start a new one.');
-    };
+    const flash =
+      usesFlashAttention(kvType, this.loaded.onGpu) || (this.favoursSpeed && contextSize === SMALLEST_CONTEXT);
+    const context = await this.loaded.createContext({ contextSize, flash, kvType, strength: this.#strength });
     return (this.#sequence = context.getSequence({
-      contextShift: { strategy },
+      contextShift: NO_SHIFTING,
       checkpoints: { max: CHECKPOINTS, interval: false },
     }));
   }

@@ -4,8 +4,7 @@ import { plannerFor } from '../context/planner.ts';
 import { describeRoute, readsAlike, type WindowOptions } from '../context/route.ts';
 import type { Compute } from '../devices/compute.ts';
 import { progressReporter, type JobContext } from '../jobs/events.ts';
-import { isMemoryWanted } from '../jobs/memory-budget.ts';
-import { JobQueue } from '../jobs/queue.ts';
+import { Resident } from '../jobs/resident.ts';
 import type { ResolvedModel } from '../models/resolve.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { ChatFormat } from './chat-format.ts';
@@ -27,32 +26,15 @@ interface ReplyInput {
 }
 
 const QUIETLY_READ = 1024;
-const IDLE = { lookEvery: 400, unloadAfter: 600_000 };
 
 /** Stays loaded for the conversation's next turn. The service starts a new worker for another model. */
-let engine: Engine | undefined;
-let lastUsed = 0;
+const resident = new Resident<Engine>();
 let lastWarning: string | undefined;
-const turns = new JobQueue();
-
-async function unload(): Promise<void> {
-  await engine?.[Symbol.asyncDispose]();
-  engine = undefined;
-}
-
-async function unloadIfUnneeded(): Promise<void> {
-  if (!engine || (performance.now() - lastUsed < IDLE.unloadAfter && !(await isMemoryWanted()))) return;
-  await unload();
-}
-
-setInterval(() => {
-  if (turns.size === 0) void turns.run(unloadIfUnneeded, new AbortController().signal);
-}, IDLE.lookEvery).unref();
 
 /** The engine for the conversation as it now is, and the length of its prompt. */
 async function engineFor(input: ReplyInput, context: JobContext) {
   const { workspace, model, compute, habits, messages, sampling } = input;
-  engine ??= await openEngine(workspace, model, compute, undefined, context);
+  const engine = await resident.get((job) => openEngine(workspace, model, compute, undefined, job), context);
   const format = new ChatFormat(engine.vocabulary, habits);
   const [{ length }, { plan, trainedLength }] = [
     format.prompt({ messages }),
@@ -65,19 +47,16 @@ async function engineFor(input: ReplyInput, context: JobContext) {
   lastWarning = warning;
   if (engine.adopt(route)) return { speaker: engine, length };
   if (!readsAlike(route)) context.report({ kind: 'plan', message: `It reads with ${describeRoute(route)}.` });
-  await unload();
-  return { speaker: (engine = await openEngine(workspace, model, compute, route, context)), length };
+  await resident.unload();
+  return { speaker: await resident.get((job) => openEngine(workspace, model, compute, route, job), context), length };
 }
 
 export function reply(input: ReplyInput, context: JobContext): Promise<Reply> {
   const { habits, messages, sampling, strength } = input;
-  return turns.run(async () => {
+  return resident.use(async () => {
     const { speaker, length } = await engineFor(input, context);
     await speaker.setAdapterStrength(strength);
     const onRead = length > QUIETLY_READ ? progressReporter(context, 'Reading', length) : undefined;
-    return speaker
-      .speaking(habits)
-      .reply({ messages }, { ...sampling, ...streamingTo(context), onRead })
-      .finally(() => (lastUsed = performance.now()));
-  }, context.signal);
+    return speaker.speaking(habits).reply({ messages }, { ...sampling, ...streamingTo(context), onRead });
+  });
 }

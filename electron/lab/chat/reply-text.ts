@@ -7,7 +7,7 @@ export const opensReasoning = (vocabulary: Vocabulary, prompt: readonly number[]
   vocabulary.decode(prompt.slice(-4)).trimEnd().endsWith(THINK_OPEN);
 
 /** How much of the text's end could be the beginning of the tag. */
-function pendingLength(text: string, tag: string): number {
+export function pendingLength(text: string, tag: string): number {
   let length = Math.min(text.length, tag.length - 1);
   while (length > 0 && !text.endsWith(tag.slice(0, length))) length--;
   return length;

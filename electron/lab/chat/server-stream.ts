@@ -1,28 +1,11 @@
-// One request to an OpenAI-compatible server, and what can go wrong with it.
+// One request to one OpenAI-compatible server.
 import { createParser } from 'eventsource-parser';
 import { z } from 'zod';
 import { parseJson } from '../json.ts';
-import { API_KEY_VARIABLE } from './server-address.ts';
-
-/** The server may well answer if it is asked again. */
-export class PassingFault extends Error {
-  constructor(
-    message: string,
-    readonly waitSeconds = 0,
-  ) {
-    super(message);
-  }
-}
-
-/** The server will not take this request, and may take others. */
-export class RefusedPrompt extends Error {
-  constructor(
-    url: string,
-    readonly reason: string,
-  ) {
-    super(`The server at ${url} refused the request (${reason}); check the model's name and the prompt's length.`);
-  }
-}
+import type { Address } from './server-address.ts';
+import { CallPiece } from './server-calls.ts';
+import { faultOfCertificate, faultOfPiece, faultOfResponse, ServerFault } from './server-faults.ts';
+import { keyFor } from './server-keys.ts';
 
 /** A server may have to load its model, and then read a long prompt. */
 const SILENCE_SECONDS = 300;
@@ -30,68 +13,44 @@ const MOST_BYTES = 64e6;
 
 const Said = z.object({
   content: z.string().nullish(),
+  /** llama-server's name for it, and the one that vLLM had before `reasoning`. */
   reasoning_content: z.string().nullish(),
   reasoning: z.string().nullish(),
+  tool_calls: z.array(CallPiece).nullish(),
 });
 const Chunk = z.object({
   choices: z.array(z.object({ delta: Said.optional(), message: Said.optional(), finish_reason: z.string().nullish() })),
-  usage: z.object({ completion_tokens: z.number().optional() }).nullish(),
+  usage: z.object({ completion_tokens: z.number().nullish() }).nullish(),
 });
 export type Chunk = z.infer<typeof Chunk>;
 
-const Complaint = z.object({
-  error: z.union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)]),
-});
-
-const apiKey = (): string | undefined => process.env[API_KEY_VARIABLE]?.trim() || undefined;
-
-/** Servers quote a wrong key back. */
-function complaintIn(text: string): string | undefined {
-  const [complaint, key] = [Complaint.safeParse(parseJson(text)).data?.error, apiKey()];
-  return (key ? complaint?.replaceAll(key, '…') : complaint)?.replace(/\s+/g, ' ').slice(0, 200);
-}
-
-function faultOf(url: string, { status, headers }: Response, body: string): Error {
-  const reason = complaintIn(body) ?? `status ${status}`;
-  if (status === 401 || status === 403)
-    return new Error(`The server at ${url} refused access (${reason}); put a valid key in ${API_KEY_VARIABLE}.`);
-  if ([400, 413, 422].includes(status)) return new RefusedPrompt(url, reason);
-  if (status === 408 || status === 429 || status >= 500) {
-    const message = `The server at ${url} failed (${reason}); look at its log, or try again later.`;
-    return new PassingFault(message, Number(headers.get('retry-after')) || 0);
-  }
-  return new Error(
-    `The server at ${url} has no such model or route (${reason}); write it as http://host:port/v1#model-name.`,
-  );
-}
-
 function chunkIn(url: string, text: string): Chunk {
   const chunk = Chunk.safeParse(parseJson(text)).data;
-  if (chunk) return chunk;
-  const complaint = complaintIn(text);
-  if (complaint) throw new PassingFault(`The server at ${url} failed (${complaint}); look at its log.`);
-  throw new Error(`What answers at ${url} does not speak OpenAI's protocol; check the address.`);
+  if (!chunk) throw faultOfPiece(url, text);
+  return chunk;
 }
 
 /** The pieces of one completion. A server that does not stream gives one piece. */
 export async function* requestChunks(
-  url: string,
+  { url, timeout: ownTimeout }: Address,
   body: object,
   signal?: AbortSignal,
-  silenceSeconds = SILENCE_SECONDS,
 ): AsyncGenerator<Chunk> {
+  signal?.throwIfAborted();
+  const [key, timeout] = [keyFor(url), ownTimeout ?? SILENCE_SECONDS];
   const ending = new AbortController();
   const end = (): void => ending.abort();
-  const silence = setTimeout(end, 1000 * silenceSeconds);
-  signal?.throwIfAborted();
+  const silence = setTimeout(end, 1000 * timeout);
   signal?.addEventListener('abort', end);
-  const lost = (): never => {
-    signal?.throwIfAborted();
-    const what = ending.signal.aborted ? `said nothing for ${silenceSeconds} s` : 'does not answer';
-    throw new PassingFault(`The server at ${url} ${what}; start it, or check the address.`);
-  };
+  const lost =
+    (what: string, remedy: string) =>
+    (error: unknown): never => {
+      signal?.throwIfAborted();
+      if (ending.signal.aborted)
+        throw new ServerFault('silent', url, `said nothing for ${timeout} s`, 'look at its log');
+      throw faultOfCertificate(url, error) ?? new ServerFault('failed', url, what, remedy);
+    };
   try {
-    const key = apiKey();
     const response = await fetch(`${url}/chat/completions`, {
       method: 'POST',
       headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
@@ -99,24 +58,28 @@ export async function* requestChunks(
       // The key and the rows go only where the user said.
       redirect: 'manual',
       signal: ending.signal,
-    }).catch(lost);
+    }).catch(lost('does not answer', 'start it, or check the address'));
     const streams = response.ok && response.headers.get('content-type')?.includes('text/event-stream');
     const events: string[] = [];
     const parser = createParser({ onEvent: ({ data }) => events.push(data) });
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
     let [whole, size] = ['', 0];
-    for (let text; (text = (await reader?.read().catch(lost))?.value) !== undefined;) {
-      silence.refresh();
+    for (
+      let text;
+      (text = (await reader?.read().catch(lost('broke off its reply', 'look at its log')))?.value) !== undefined;
+    ) {
       if ((size += text.length) > MOST_BYTES)
-        throw new Error(`The server at ${url} does not stop sending; look at its log.`);
+        throw new ServerFault('lasting', url, 'does not stop sending', 'look at its log');
       if (streams) parser.feed(text);
       else whole += text;
+      // Comments that keep the line open let a long prompt be read, but do not stretch a timeout that the user set.
+      if (ownTimeout === undefined || events.length > 0 || (!streams && text.trim())) silence.refresh();
       for (const data of events.splice(0)) {
         if (data === '[DONE]') return;
         yield chunkIn(url, data);
       }
     }
-    if (!response.ok) throw faultOf(url, response, whole);
+    if (!response.ok) throw faultOfResponse(url, response, whole);
     if (!streams) yield chunkIn(url, whole);
   } finally {
     clearTimeout(silence);

@@ -1,10 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { rm, writeFile } from 'node:fs/promises';
-import path from 'node:path';
 import { describeFailure, failureKind, isAbort } from '../errors.ts';
 import type { JobContext, JobEvent } from '../jobs/events.ts';
-import { acquireLock, isLocked } from '../workspace/lock.ts';
+import { Supervisor, type JobListener } from '../jobs/supervisor.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { newTest, resumedTest, type ReadyTest } from './begin.ts';
 import { casesLeft, casesOf } from './grid.ts';
@@ -14,15 +11,7 @@ import { expectTest, reportOf, type TestReport } from './report.ts';
 import type { TestRequest } from './request.ts';
 import { runTest } from './run-test.ts';
 
-const STOP_POLL_INTERVAL = 100;
-/** Long enough for a test that was just stopped to save and leave. */
-const LOCK_PATIENCE = 3000;
-
-/** Hears when a test starts or ends. */
-export type TestListener = (activity: {
-  readonly active: number;
-  readonly ended?: Pick<TestReport, 'test' | 'title' | 'status' | 'headline'>;
-}) => void;
+export type TestListener = JobListener<Pick<TestReport, 'test' | 'title' | 'status' | 'headline'>>;
 
 /** Only the process that runs a test knows its progress. */
 export interface RunningTest {
@@ -36,7 +25,7 @@ export interface RunningTest {
 /** Runs long-context tests. The caller's signal counts only until a test exists: from then on it ends by `stop`. */
 export class ContextTestService {
   readonly #running = new Set<RunningTest>();
-  readonly #endings = new Map<AbortController, Promise<unknown>>();
+  readonly #supervisor = new Supervisor((test) => testLock(this.workspace, test), 'context');
 
   constructor(
     private readonly workspace: Workspace,
@@ -56,60 +45,33 @@ export class ContextTestService {
   /** Asks the test to stop, whichever process it is in. */
   async stop(test: string): Promise<{ wasRunning: boolean }> {
     await expectTest(this.workspace, test);
-    const wasRunning = await isLocked(testLock(this.workspace, test));
-    if (wasRunning) await writeFile(this.#stopRequest(test), '');
-    return { wasRunning };
+    return this.#supervisor.stop(test);
   }
 
   async remove(test: string, signal?: AbortSignal): Promise<void> {
-    await this.stop(test);
-    const lock = testLock(this.workspace, test);
-    await acquireLock(lock, { signal });
-    try {
-      await testsIn(this.workspace).remove(test);
-    } finally {
-      await rm(lock, { recursive: true, force: true });
-    }
+    await expectTest(this.workspace, test);
+    await this.#supervisor.remove(test, () => testsIn(this.workspace).remove(test), signal);
   }
 
   running(): RunningTest[] {
     return [...this.#running];
   }
 
-  /** Stops this process's tests, and waits until they have saved. */
-  async close(): Promise<void> {
-    for (const stopper of this.#endings.keys()) stopper.abort();
-    await Promise.allSettled(this.#endings.values());
-  }
-
-  #stopRequest(test: string): string {
-    return path.join(testLock(this.workspace, test), 'stop');
+  close(): Promise<void> {
+    return this.#supervisor.close();
   }
 
   /** `open` gives nothing if no prompt is left. */
-  async #supervise(test: string, open: () => Promise<ReadyTest | undefined>, context: JobContext): Promise<TestReport> {
-    const signal = AbortSignal.any([context.signal, AbortSignal.timeout(LOCK_PATIENCE)]);
-    const release = await acquireLock(testLock(this.workspace, test), { signal }).catch((error: unknown) => {
-      if (!isAbort(error) || context.signal.aborted) throw error;
-      throw new Error(`${test} is still running; wait for it, or stop it ("whetstone context stop ${test}").`);
-    });
-    const stopper = new AbortController();
-    const ending = (async () => {
-      await rm(this.#stopRequest(test), { force: true });
+  #supervise(test: string, open: () => Promise<ReadyTest | undefined>, context: JobContext): Promise<TestReport> {
+    return this.#supervisor.run(test, context.signal, async (signal) => {
       const ready = await open();
       context.signal.throwIfAborted();
-      if (ready) await this.#run(test, ready, stopper, context.report);
+      if (ready) await this.#run(test, ready, signal, context.report);
       return reportOf(test, await testsIn(this.workspace).open(test), false);
-    })().finally(release);
-    this.#endings.set(stopper, ending);
-    try {
-      return await ending;
-    } finally {
-      this.#endings.delete(stopper);
-    }
+    });
   }
 
-  async #run(test: string, { record, prepared }: ReadyTest, stopper: AbortController, tell: JobContext['report']) {
+  async #run(test: string, { record, prepared }: ReadyTest, signal: AbortSignal, tell: JobContext['report']) {
     const records = testsIn(this.workspace);
     await records.save(test, record);
     const running: RunningTest = {
@@ -122,7 +84,6 @@ export class ContextTestService {
       if (event.kind === 'progress') [running.progress, running.done] = [event, record.trials.length];
       tell(event);
     };
-    const poll = setInterval(() => existsSync(this.#stopRequest(test)) && stopper.abort(), STOP_POLL_INTERVAL);
     this.#running.add(running);
     this.onActivity?.({ active: this.#running.size });
     let status: TestReport['status'] = 'completed';
@@ -131,7 +92,7 @@ export class ContextTestService {
       report({ kind: 'test', test });
       report({ kind: 'plan', message: summary });
       for (const message of warnings) report({ kind: 'notice', message });
-      await runTest(this.workspace, test, record, prepared, { signal: stopper.signal, report });
+      await runTest(this.workspace, test, record, prepared, { signal, report });
     } catch (error) {
       status = isAbort(error) ? 'stopped' : 'failed';
       if (status === 'stopped') return;
@@ -141,7 +102,6 @@ export class ContextTestService {
       if (failureKind(error) !== 'other') throw error;
       throw new Error(`${cause.replace(/\.$/, '')} ("whetstone context resume ${test}" continues).`, { cause: error });
     } finally {
-      clearInterval(poll);
       this.#running.delete(running);
       const { title, headline } = reportOf(test, record, false);
       this.onActivity?.({ active: this.#running.size, ended: { test, title, status, headline } });

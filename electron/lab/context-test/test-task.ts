@@ -5,6 +5,7 @@ import type { LanguageModel } from '../chat/language-model.ts';
 import type { Conversation } from '../chat/messages.ts';
 import type { Server } from '../chat/server-address.ts';
 import { ServerModel } from '../chat/server-model.ts';
+import { spread } from '../chat/server-work.ts';
 import { openEngine } from '../context/open-engine.ts';
 import type { Route } from '../context/route.ts';
 import type { Compute } from '../devices/compute.ts';
@@ -19,6 +20,7 @@ import { answerTokens } from './catalogue.ts';
 import { fitPrompt } from './fit.ts';
 import type { Case } from './grid.ts';
 import { puzzleFor, scoreReply } from './puzzles.ts';
+import type { Trial } from './record.ts';
 
 export type Subject =
   { readonly server: Server } | { readonly model: ResolvedModel; readonly route: Route; readonly compute: Compute };
@@ -40,9 +42,10 @@ async function answerAll(
   speaker: LanguageModel,
   countTokens: (prompt: string) => number,
   context: JobContext,
+  width = 1,
 ): Promise<void> {
   const texts = corpus ? (await loadCorpus(workspace, corpus)).documents.map(({ text }) => text) : [];
-  for (const one of cases) {
+  const trialOf = async (one: Case): Promise<Trial> => {
     const started = performance.now();
     const maxNewTokens = answerTokens(one.task) + (speaker.thinks ? thinkingBudget : 0);
     const puzzle = puzzleFor(one, seed, texts);
@@ -60,16 +63,28 @@ async function answerAll(
     });
     const [question, wanted] = [puzzle.question, [...puzzle.wanted]];
     const outcome = { reply, cutOff, score: scoreReply(reply, wanted), seconds: (performance.now() - started) / 1000 };
-    context.report({ kind: 'trial', trial: { ...one, promptTokens: tokens, question, wanted, ...outcome } });
+    return { ...one, promptTokens: tokens, question, wanted, ...outcome };
+  };
+  const early = new Map<number, Trial>();
+  let next = 0;
+  try {
+    await spread(cases, width, async (one, index) => {
+      early.set(index, await trialOf(one));
+      for (let trial; (trial = early.get(next)); early.delete(next++)) context.report({ kind: 'trial', trial });
+    });
+  } finally {
+    for (const trial of early.values()) context.report({ kind: 'trial', trial });
   }
 }
 
-/** Reports each reply as it comes, so that a stop or a crash loses only the one under way. */
+/** Reports the replies in order as they come, so that a stop or a crash loses only those under way. */
 export async function testLength(input: LengthInput, context: JobContext): Promise<void> {
   const { workspace, subject, habits } = input;
   if ('server' in subject) {
     const guess = (prompt: string): number => Math.ceil(estimateTokens((habits.system ?? '') + prompt));
-    return answerAll(input, new ServerModel(subject.server, habits), guess, context);
+    // One prompt for each server, since it may fill all the memory that the server has for them.
+    const { server } = subject;
+    return answerAll(input, new ServerModel(server, habits, context), guess, context, server.addresses.length);
   }
   await using engine = await openEngine(workspace, subject.model, subject.compute, subject.route, context);
   const format = new ChatFormat(engine.vocabulary, habits);

@@ -42,6 +42,8 @@ export type ColumnOptions = z.infer<typeof ColumnOptions>;
 
 export interface DataSource extends ColumnOptions {
   readonly data: string;
+  /** Whoever reads it has no options for naming columns. */
+  readonly needsUsualNames?: boolean;
 }
 
 export const describeProblem = (file: string, { line, message }: Problem): string => `${file} line ${line}: ${message}`;

@@ -72,11 +72,12 @@ export class ProblemList {
 
 /** Says how to name the columns, with those that the cells suggest. */
 async function namingAdvice(file: DataFile, source: DataSource): Promise<string> {
-  if (namesColumns(source)) return 'which of those to use';
+  if (source.needsUsualNames) return 'name the columns "question" and "answer"';
+  if (namesColumns(source)) return 'say which of those to use';
   const guess = suggestColumns(await sampleRows(file));
   const flags = Object.entries(guess).map(([option, name]) => `--${kebabCase(option)} ${JSON.stringify(name)}`);
   const suggestion = flags.length > 1 ? `, perhaps ${flags.join(' ')}` : '';
-  return `which to use${suggestion || ' with --prompt-column and --answer-column'}`;
+  return `say which to use${suggestion || ' with --prompt-column and --answer-column'}`;
 }
 
 /** Where all rows have the same names, a fault in those is the file's. */
@@ -87,7 +88,7 @@ async function checkColumns(file: DataFile, columns: readonly string[], source: 
   if (typeof layout === 'string') {
     const lack = namesColumns(source) ? `, but ${layout}` : '';
     const advice = await namingAdvice(file, source);
-    throw new Error(`${where} has the columns ${listed(columns.map(quoted), 20)}${lack}; say ${advice}.`);
+    throw new Error(`${where} has the columns ${listed(columns.map(quoted), 20)}${lack}; ${advice}.`);
   }
   const { prompt, answer } = placesOf(layout);
   const guessed = [
@@ -123,7 +124,7 @@ export async function* readExamples(
       const layout = layouts.of(row);
       if (typeof layout === 'string') {
         advice ??= await namingAdvice(file, source);
-        throw new RowError(`it has ${listed(row.names.map(quoted), 20) || 'no fields'}, but ${layout}. Say ${advice}.`);
+        throw new RowError(`it has ${listed(row.names.map(quoted), 20) || 'no fields'}, but ${layout}; ${advice}.`);
       }
       const result =
         layout.kind === 'grouped'

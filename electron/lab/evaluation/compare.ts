@@ -5,7 +5,8 @@ import type { JobContext } from '../jobs/events.ts';
 import { resolveSpeaker, type Speaker } from '../models/resolve.ts';
 import { settleReward } from '../rewards/settle.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { EvalRequest, evaluateResolved, withCorpus, type Evaluation } from './evaluate.ts';
+import { EvalRequest, evaluateInWorker, withCorpus, type Evaluation } from './evaluate.ts';
+import { keepingRows } from './kept-rows.ts';
 import { compareRows, type Difference } from './statistics.ts';
 
 export const CompareRequest = EvalRequest.omit({ model: true }).extend({
@@ -65,12 +66,15 @@ export async function compareModels(
     entrants.push({ name: labels[index] ?? name, model: await resolveSpeaker(workspace, name, context) });
   // A base would lose to its tuned self merely for lack of the instruction, so it gets what the others agree on.
   const agreed = { ...agreedHabits(entrants.map(({ model }) => model.habits)), reader: undefined };
-  const models: ComparedModel[] = [];
-  for (const { name, model } of entrants) {
-    const habits = mergeHabits(mergeHabits(agreed, model.habits), request);
-    const evaluation = await evaluateResolved(workspace, { ...model, habits }, request, naming(context, name), reward);
-    const difference = models[0] && differenceOf(models[0], evaluation);
-    models.push({ model: name, system: habits.system, ...evaluation, difference });
-  }
-  return { models };
+  return keepingRows(workspace, { models: entrants.map(({ model }) => model), request, reward }, async (folder) => {
+    const models: ComparedModel[] = [];
+    for (const { name, model } of entrants) {
+      const habits = mergeHabits(mergeHabits(agreed, model.habits), request);
+      const input = { workspace, request, model: { ...model, habits }, reward, folder };
+      const evaluation = await evaluateInWorker(input, naming(context, name));
+      const difference = models[0] && differenceOf(models[0], evaluation);
+      models.push({ model: name, system: habits.system, ...evaluation, difference });
+    }
+    return { models };
+  });
 }

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { decodeAdapter } from '../../../native/model/adapter-gguf.ts';
 import { LiveAdapter } from '../../../native/model/live-adapter.ts';
@@ -11,31 +12,27 @@ import { sequenceLosses } from '../../../native/train/trainer.ts';
 import { engineBytes } from '../chat/engine-bytes.ts';
 import type { LanguageModel } from '../chat/language-model.ts';
 import { LlamaEngine } from '../chat/llama-engine.ts';
+import { RefusedPrompt } from '../chat/server-faults.ts';
 import { ServerModel } from '../chat/server-model.ts';
+import { capacityOf, spread } from '../chat/server-work.ts';
+import { ProblemList } from '../datasets/read-examples.ts';
 import type { Compute } from '../devices/compute.ts';
 import { openDevice } from '../devices/device-tasks.ts';
 import { progressReporter, type JobContext } from '../jobs/events.ts';
 import { claimMemory } from '../jobs/memory-budget.ts';
-import type { ResolvedModel, Speaker } from '../models/resolve.ts';
+import type { ResolvedModel } from '../models/resolve.ts';
 import { whyNotTrainable } from '../models/summary.ts';
 import { questionOf } from '../rewards/attempt.ts';
-import { openScorer, type Scorer } from '../rewards/scorer.ts';
-import { judgeBytes, type SettledReward } from '../rewards/settle.ts';
+import { openScorer } from '../rewards/scorer.ts';
+import { judgeBytes } from '../rewards/settle.ts';
 import { rangeOf } from '../rewards/terms.ts';
+import { Turns } from '../synthesis/turns.ts';
 import { counted } from '../wording.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import type { Evaluation, ScoredReply, ScoredRow, Scoring } from './evaluate.ts';
+import type { EvalInput, Evaluation, ScoredReply, ScoredRow, Scoring } from './evaluate.ts';
+import { openKeeper } from './kept-rows.ts';
 import { readQuestions, type Question } from './questions.ts';
 import type { Answerer } from './reading.ts';
 import { meanCost, meanScore, summarise, summariseReading } from './summary.ts';
-
-interface EvalInput {
-  readonly workspace: Workspace;
-  readonly request: Scoring;
-  readonly model: Speaker;
-  readonly reward: SettledReward;
-  readonly compute: Compute;
-}
 
 async function openAnswerer({ workspace, request, model, compute }: EvalInput, context: JobContext): Promise<Answerer> {
   const replying = (speaker: LanguageModel, close: () => Promise<void>): Answerer => ({
@@ -44,7 +41,7 @@ async function openAnswerer({ workspace, request, model, compute }: EvalInput, c
     [Symbol.asyncDispose]: close,
   });
   if (request.mode) return (await import('./reading.ts')).openReading(workspace, model, request, compute, context);
-  if ('url' in model) return replying(new ServerModel(model, model.habits), () => Promise.resolve());
+  if ('url' in model) return replying(new ServerModel(model, model.habits, context), () => Promise.resolve());
   const engine = await LlamaEngine.open(model, compute, context);
   return replying(engine.speaking(model.habits), () => engine[Symbol.asyncDispose]());
 }
@@ -75,36 +72,91 @@ async function measureLosses(
   });
 }
 
-async function scoreRow(
-  speaker: Answerer,
-  scorer: Scorer,
-  question: Question,
-  request: EvalInput['request'],
-  signal: AbortSignal,
-): Promise<ScoredRow> {
-  const { samples: count, seed = 0, maxNewTokens, thinkingBudget } = request;
+const KeptReply = z.object({
+  text: z.string(),
+  tokens: z.number(),
+  cutOff: z.boolean(),
+  cost: z.object({ tokens: z.number().optional(), toolCalls: z.number().optional(), seconds: z.number() }).optional(),
+});
+const KeptScore = z.object({
+  reward: z.number(),
+  components: z.record(z.string(), z.number()),
+  failure: z.string().optional(),
+});
+
+/** All samples of all rows, in order, with as many under way as the servers of the model and of its judges take. */
+async function scoreSamples(input: EvalInput, questions: readonly Question[], context: JobContext) {
+  const { request, model, reward, compute, folder } = input;
+  const { samples: count, seed = 0, maxNewTokens, thinkingBudget, runs = 1 } = request;
+  const { signal } = context;
+  await using scorer = await openScorer(reward, compute, context);
+  await using speaker = await openAnswerer(input, context);
+  const keep = await openKeeper(folder, model);
   const temperature = request.temperature ?? (count > 1 && !speaker.thinks ? SEVERAL_SAMPLES_TEMPERATURE : undefined);
-  const { line, task, reference, messages } = question;
-  const samples: ScoredReply[] = [];
-  for (let sample = 0; sample < count; sample++) {
-    const options = {
-      temperature,
-      maxNewTokens,
-      thinkingBudget,
-      signal,
-      seed: (seed + line * count + sample) % 2 ** 31,
-    };
-    const { text, tokens, cutOff, cost } = await speaker.answer(question, options);
+  const answering = Math.max(1, Math.floor(capacityOf([model], context) / runs));
+  // Verdicts are waited for beside the next replies.
+  const [turns, width] = [new Turns(answering), answering + scorer.width - 1];
+  const tries = questions.flatMap((question, row) =>
+    Array.from({ length: count }, (_, sample) => ({ question, row, sample })),
+  );
+  const progress = progressReporter(context, 'Answering', questions.length);
+  let [done, answered] = [0, 0];
+  progress(0);
+  const scored = async ({ question, row, sample }: (typeof tries)[number]): Promise<ScoredReply> => {
+    const { line, task, reference } = question;
+    const options = { temperature, maxNewTokens, thinkingBudget, seed: (seed + line * count + sample) % 2 ** 31 };
+    const { text, tokens, cutOff, cost } = await keep([row, question, options], KeptReply, () => {
+      answered++;
+      return turns.take([], () => speaker.answer(question, { ...options, signal }));
+    });
     const attempt = { line, task, question: questionOf(question), reference, text, tokens, cutOff };
-    samples.push({ output: text, ...(await scorer.score(attempt, signal)), cutOff, ...(cost && { cost }) });
+    const score = await keep(attempt, KeptScore, () => scorer.score(attempt, signal));
+    progress(Math.floor(++done / count));
+    return { output: text, ...score, cutOff, ...(cost && { cost }) };
+  };
+  const replies = await spread(tries, width, (one) =>
+    scored(one).catch((cause: unknown) => {
+      if (!(cause instanceof RefusedPrompt)) throw cause;
+      if (!cause.isTooLong) throw new Error(`${request.data} line ${one.question.line}: ${cause.message}`, { cause });
+      progress(Math.floor(++done / count));
+      return cause;
+    }),
+  );
+  if (answered < tries.length) {
+    const message = `Of ${tries.length} replies, ${tries.length - answered} came from an earlier try that did not end.`;
+    context.report({ kind: 'notice', message });
   }
+  return replies;
+}
+
+function rowOf(question: Question, samples: ScoredReply[], { mode }: Scoring): ScoredRow {
+  const { line, reference, messages } = question;
   return {
     line,
-    prompt: request.mode ? questionOf(question) : (messages.at(-1)?.content ?? ''),
+    prompt: mode ? questionOf(question) : (messages.at(-1)?.content ?? ''),
     reference,
     ...at(samples, 0),
-    ...(count > 1 && { ...meanScore(samples), samples }),
+    ...(samples.length > 1 && { ...meanScore(samples), samples }),
   };
+}
+
+/** A row that is too long for a server is left out, as it is for a model on this machine. */
+function answeredRows(
+  questions: readonly Question[],
+  replies: readonly (ScoredReply | RefusedPrompt)[],
+  { data, samples }: Scoring,
+  context: JobContext,
+) {
+  const problems = new ProblemList(data);
+  const rows = questions.flatMap((question, index) => {
+    const own = replies.slice(index * samples, (index + 1) * samples);
+    const refusal = own.find((reply) => reply instanceof RefusedPrompt);
+    if (!refusal) return { question, replies: own.flatMap((reply) => (reply instanceof RefusedPrompt ? [] : reply)) };
+    problems.add({ line: question.line, message: `it is too long for the server (${refusal.reason}). Shorten it.` });
+    return [];
+  });
+  problems.conclude(rows.length, context);
+  return rows;
 }
 
 /** The loss comes from our engine and the replies from llama.cpp, one loaded after the other. */
@@ -122,15 +174,11 @@ export async function evaluateModel(input: EvalInput, context: JobContext): Prom
   const common = { loss: lossOver() ?? null, reward: request.reward };
   if (questions.length === 0) return { score: null, ...common, components: {}, cutOff: 0, rows: [] };
 
-  await using scorer = await openScorer(reward, compute, context);
-  await using speaker = await openAnswerer(input, context);
-  const progress = progressReporter(context, 'Answering', questions.length);
-  const rows: ScoredRow[] = [];
-  for (const question of questions) {
-    progress(rows.length);
-    const row = await scoreRow(speaker, scorer, question, request, context.signal);
-    rows.push({ ...row, loss: lossOver(...question.span) });
-  }
+  const samples = await scoreSamples(input, questions, context);
+  const rows = answeredRows(questions, samples, request, context).map(({ question, replies }) => ({
+    ...rowOf(question, replies, request),
+    loss: lossOver(...question.span),
+  }));
   const failed = rows.filter(({ failure }) => failure);
   if (failed[0]) {
     const message = `The reward failed on ${counted(failed.length, 'row')}, first at line ${failed[0].line}: ${failed[0].failure}`;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Habits, mergeHabits } from '../chat/habits.ts';
 import { Sampling } from '../chat/language-model.ts';
 import { ColumnOptions } from '../datasets/example.ts';
-import { chooseCompute, DeviceChoice } from '../devices/compute.ts';
+import { chooseCompute, DeviceChoice, type Compute } from '../devices/compute.ts';
 import { AgentOptions, ModeChoice, researchOptionOf } from '../documents/asking/request.ts';
 import { locateCorpus, type CorpusRef } from '../documents/library/corpus.ts';
 import { UsageError } from '../errors.ts';
@@ -14,6 +14,7 @@ import { judgeBytes, settleReward, type SettledReward } from '../rewards/settle.
 import { Reward, RewardOptions, type Score } from '../rewards/spec.ts';
 import { kebabCase } from '../settings.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { keepingRows } from './kept-rows.ts';
 import type { Estimate } from './statistics.ts';
 
 export const EvalRequest = z.strictObject({
@@ -42,6 +43,16 @@ export type EvalRequest = z.infer<typeof EvalRequest>;
 export interface Scoring extends Omit<EvalRequest, 'model'> {
   /** What all rows are asked of: documents, or a run's snapshot of some. */
   readonly corpus?: CorpusRef | string;
+}
+
+export interface EvalInput {
+  readonly workspace: Workspace;
+  readonly request: Scoring;
+  readonly model: Speaker;
+  readonly reward: SettledReward;
+  readonly compute: Compute;
+  /** Where finished rows are kept. */
+  readonly folder?: string;
 }
 
 /** What an answer took. Only research counts its tokens, those read and those written. */
@@ -100,25 +111,37 @@ export async function evaluateResolved(
   context: JobContext,
   settled?: SettledReward,
 ): Promise<Evaluation> {
-  if (request.mode && request.mode !== 'research' && 'url' in model)
-    throw new UsageError(`--mode ${request.mode} needs weights; give a model on this machine.`);
   const reward = settled ?? (await settleReward(workspace, request, context));
+  return keepingRows(workspace, { models: [model], request, reward }, (folder) =>
+    evaluateInWorker({ workspace, request, model, reward, folder }, context),
+  );
+}
+
+export async function evaluateInWorker(input: Omit<EvalInput, 'compute'>, context: JobContext): Promise<Evaluation> {
+  const { workspace, request, model, reward } = input;
+  if (request.mode && !['research', 'sweep'].includes(request.mode) && 'url' in model)
+    throw new UsageError(`--mode ${request.mode} needs weights; choose research or sweep, or a model on this machine.`);
   await using worker = new JobWorker();
   const loadsModel = 'file' in model || (await judgeBytes(reward)) > 0;
   const compute = loadsModel ? await chooseCompute(workspace, worker, request.device, context) : { useGpu: false };
-  return await worker.run('evaluate', { workspace, request, model, reward, compute }, context);
+  return await worker.run('evaluate', { ...input, compute }, context);
 }
 
 /** Documents, or an option of research, say that rows are answered in some mode. */
-export async function withCorpus(workspace: Workspace, request: Scoring, context: JobContext): Promise<Scoring> {
-  const { documents: files, library } = request;
-  const [option, hasCorpus] = [researchOptionOf(request), (files ?? library) !== undefined];
+export function modeOf(request: Scoring): Scoring['mode'] {
+  const [option, hasCorpus] = [researchOptionOf(request), (request.documents ?? request.library) !== undefined];
   const mode = request.mode ?? (option ? 'research' : hasCorpus ? 'auto' : undefined);
   if (option && mode !== 'research' && mode !== 'auto')
     throw new UsageError(`--${kebabCase(option)} is for research; choose --mode research, or leave it out.`);
+  return mode;
+}
+
+export async function withCorpus(workspace: Workspace, request: Scoring, context: JobContext): Promise<Scoring> {
+  const { documents: files, library } = request;
+  const hasCorpus = (files ?? library) !== undefined;
   return {
     ...request,
-    mode,
+    mode: modeOf(request),
     corpus: hasCorpus ? await locateCorpus(workspace, { files, library, answers: [request.data] }, context) : undefined,
   };
 }

@@ -3,6 +3,7 @@ import type { Sequence } from '../../../native/model/token-tree.ts';
 import { referenceIn } from '../agents/recorded.ts';
 import { ChatFormat } from '../chat/chat-format.ts';
 import type { Conversation } from '../chat/messages.ts';
+import { callsAfter } from '../chat/server-calls.ts';
 import { Vocabulary } from '../chat/vocabulary.ts';
 import { ExampleEncoder } from '../datasets/encode.ts';
 import type { Example } from '../datasets/example.ts';
@@ -27,6 +28,18 @@ export interface Question extends Conversation {
 /** Rows that ask the same fall into the same half. */
 const halfOf = (example: Example): number =>
   1 + (createHash('sha1').update(promptDigest(example)).digest().readUInt8() % 2);
+
+/** As a server's reply is spelt. */
+function lastReplyOf({ messages }: Conversation): string {
+  const { content = '', tool_calls: calls = [] } = messages.at(-1) ?? {};
+  return (
+    content +
+    callsAfter(
+      content,
+      calls.map((call) => call.function),
+    )
+  );
+}
 
 function whyUnasked(example: Example, { corpus }: Scoring): string | undefined {
   if ('text' in example || questionOf(example).length > LONGEST_QUESTION)
@@ -54,7 +67,7 @@ export async function readQuestions(
       passedOver++;
       continue;
     }
-    if (!encoder && !request.mode && ('text' in example || example.messages.at(-1)?.tool_calls)) {
+    if (!encoder && !request.mode && 'text' in example) {
       problems.add({
         line: example.line,
         message: "it has no reply in words to compare a server's with. Use a local model.",
@@ -72,7 +85,7 @@ export async function readQuestions(
     for (const item of items ?? []) sequences.push(...item.sequences);
     if ('messages' in example) {
       format ??= vocabulary && new ChatFormat(vocabulary, habits);
-      const reply = format?.reference(example) ?? example.messages.at(-1)?.content ?? '';
+      const reply = format?.reference(example) ?? lastReplyOf(example);
       questions.push({
         ...example,
         messages: example.messages.slice(0, -1),

@@ -1,5 +1,6 @@
 // Answers a row as `ask` would: from its context, or from the documents that all rows are about.
 import { Sampling, type Reply, type ReplyOptions } from '../chat/language-model.ts';
+import { ServerPool } from '../chat/server-pool.ts';
 import type { Compute } from '../devices/compute.ts';
 import type { Answer } from '../documents/asking/answer.ts';
 import { answerWith } from '../documents/asking/ask-task.ts';
@@ -45,13 +46,16 @@ async function openAsker(
   context: JobContext,
 ): Promise<Asker> {
   const quiet = { signal: context.signal, report: () => undefined };
-  if ('url' in model)
+  if ('url' in model) {
+    // Before the quiet context, so that a server which drops out is reported.
+    ServerPool.of(context);
     return {
       thinks: false,
       ask: (request, corpus) => answerByServer({ workspace, request, server: model, compute }, corpus, quiet),
       countTokens: (text) => Math.ceil(estimateTokens(text)),
       [Symbol.asyncDispose]: () => Promise.resolve(),
     };
+  }
   const profile = await profileOf(workspace, model.file, device);
   const reader = await LocalReader.open(workspace, model, profile, compute, context);
   return {

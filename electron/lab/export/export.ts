@@ -80,13 +80,19 @@ async function expectNoInput(target: string | undefined, { file, adapterFile = f
     throw new Error(`${target} is a part of the model that is being exported; choose another place with --out.`);
 }
 
+/** Refuses options that do not go together, and gives the type that they ask for. */
+export function exportQuantisation({ format, install, name, quant }: ExportRequest) {
+  if (format !== 'ollama' && (install || name)) {
+    throw new UsageError(`${install ? '--install' : '--name'} is for Ollama; use it with --format ollama.`);
+  }
+  if (name) checkOllamaName(name);
+  return settleQuantisation(format, quant);
+}
+
 /** All that can refuse an export before it begins. */
 async function prepare(workspace: Workspace, request: ExportRequest, context: JobContext) {
   const { format, install = false, verify = true } = request;
-  if (format !== 'ollama' && (install || request.name)) {
-    throw new UsageError(`${install ? '--install' : '--name'} is for Ollama; use it with --format ollama.`);
-  }
-  const quant = settleQuantisation(format, request.quant);
+  const quant = exportQuantisation(request);
   const model = await resolveModel(workspace, request.model, context);
   const base = await readGguf(model.file);
   expectExportable(request.model, model, base, format);

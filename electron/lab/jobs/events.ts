@@ -1,5 +1,7 @@
 import type { Trial } from '../context-test/record.ts';
 import type { ReadingEvent } from '../documents/asking/answer.ts';
+import type { StageState } from '../recipes/staged/recipe-store.ts';
+import type { Piece } from '../serving/completion.ts';
 import type { Metric } from '../training/metrics.ts';
 
 /** What long work tells its caller on the way. */
@@ -17,7 +19,19 @@ export type JobEvent =
   | { readonly kind: 'run'; readonly run: string }
   | { readonly kind: 'step'; readonly metric: Metric; readonly totalSteps: number }
   | { readonly kind: 'text'; readonly part: 'reasoning' | 'answer'; readonly text: string }
+  | { readonly kind: 'piece'; readonly choice: number; readonly piece: Piece }
   | { readonly kind: 'test'; readonly test: string }
+  | { readonly kind: 'set'; readonly set: string }
+  | { readonly kind: 'recipe'; readonly recipe: string }
+  | {
+      readonly kind: 'stage';
+      readonly stage: string;
+      readonly status: StageState['status'];
+      readonly message?: string;
+      /** From 0. */
+      readonly index: number;
+      readonly total: number;
+    }
   | { readonly kind: 'trial'; readonly trial: Trial }
   | ReadingEvent;
 

@@ -25,42 +25,48 @@ function describeDeath(code: number | null, signal: NodeJS.Signals | null, log: 
   return `The worker crashed (${cause}); try again, with --device cpu if it happens twice.`;
 }
 
-/** A child process for native work, so that an abort or a kill fails one job and nothing else. One task at a time. */
+interface Call {
+  readonly child: ChildProcess;
+  readonly hear: (message: FromWorker) => void;
+  readonly fail: (error: Error) => void;
+}
+
+/**
+ * A child process for native work, so that an abort or a kill fails one job and nothing else. One that is `shared` runs
+ * several callers' tasks at once, so it is never killed to stop one of them.
+ */
 export class JobWorker implements AsyncDisposable {
   #child: ChildProcess | undefined;
-  #log = '';
+  readonly #calls = new Map<number, Call>();
+  #lastCall = 0;
+
+  constructor(private readonly options: { readonly shared?: boolean } = {}) {}
 
   async run<Name extends TaskName>(task: Name, input: TaskInput<Name>, { signal, report }: JobContext) {
     signal.throwIfAborted();
-    const child = (this.#child ??= this.#start());
+    const [child, call] = [(this.#child ??= this.#start()), ++this.#lastCall];
     const send = (message: ToWorker): boolean => child.send(message, () => undefined);
     let deadline: NodeJS.Timeout | undefined;
     const stop = (): void => {
-      send({ kind: 'stop' });
-      if (task !== 'train') deadline = setTimeout(() => child.kill('SIGKILL'), STOP_GRACE);
+      send({ call, kind: 'stop' });
+      if (task !== 'train' && !this.options.shared) deadline = setTimeout(() => child.kill('SIGKILL'), STOP_GRACE);
     };
     signal.addEventListener('abort', stop);
-    let detach = (): void => undefined;
     try {
-      return await new Promise<TaskResult<Name>>((resolve, reject) => {
-        const onMessage = (message: FromWorker): void => {
+      return await new Promise<TaskResult<Name>>((resolve, fail) => {
+        const hear = (message: FromWorker): void => {
           if (message.kind === 'event') report(message.event);
           else if (message.kind === 'done') resolve(message.result as TaskResult<Name>);
-          else reject(new FAILURES[message.failure](message.message));
+          else fail(new FAILURES[message.failure](message.message));
         };
-        const onClose = (code: number | null, cause: NodeJS.Signals | null): void =>
-          reject(new Error(describeDeath(code, cause, this.#log)));
-        const onError = (error: Error): void =>
-          reject(new Error(`No worker could be started: ${describeFailure(error)}`));
-        child.on('message', onMessage).on('close', onClose).on('error', onError);
-        detach = () => child.off('message', onMessage).off('close', onClose).off('error', onError);
-        send({ kind: 'start', task, input });
+        this.#calls.set(call, { child, hear, fail });
+        send({ call, kind: 'start', task, input });
       });
     } catch (error) {
       if (task !== 'train') signal.throwIfAborted();
       throw error;
     } finally {
-      detach();
+      this.#calls.delete(call);
       clearTimeout(deadline);
       signal.removeEventListener('abort', stop);
     }
@@ -85,15 +91,23 @@ export class JobWorker implements AsyncDisposable {
       // Native code prints on standard output, which belongs to --json.
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
-    this.#log = '';
+    let log = '';
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      this.#log = (this.#log + text).slice(-LOG_TAIL);
+      log = (log + text).slice(-LOG_TAIL);
       if (process.env.WHETSTONE_DEBUG) process.stderr.write(text);
     });
     const forget = (): void => {
       if (this.#child === child) this.#child = undefined;
     };
-    return child.on('exit', forget).on('error', forget);
+    const failAll = (reason: string): void => {
+      forget();
+      for (const call of this.#calls.values()) if (call.child === child) call.fail(new Error(reason));
+    };
+    return child
+      .on('message', (message: FromWorker) => this.#calls.get(message.call)?.hear(message))
+      .on('exit', forget)
+      .on('close', (code, cause) => failAll(describeDeath(code, cause, log)))
+      .on('error', (error) => failAll(`No worker could be started: ${describeFailure(error)}`));
   }
 }
 

@@ -4,34 +4,35 @@ import type { JobContext } from './events.ts';
 import type { FromWorker, ToWorker } from './messages.ts';
 import { TASKS, type TaskName } from './tasks.ts';
 
-let current: AbortController | undefined;
+const running = new Map<number, AbortController>();
 
 function send(message: FromWorker): void {
   // With a callback, a parent that has just died is no error.
   if (process.connected) process.send?.(message, () => undefined);
 }
 
-async function run(task: TaskName, input: unknown): Promise<void> {
-  current = new AbortController();
-  const context: JobContext = { signal: current.signal, report: (event) => send({ kind: 'event', event }) };
+async function run(call: number, task: TaskName, input: unknown): Promise<void> {
+  const stopper = new AbortController();
+  running.set(call, stopper);
+  const context: JobContext = { signal: stopper.signal, report: (event) => send({ call, kind: 'event', event }) };
   try {
     const perform = (await TASKS[task]()) as (input: unknown, context: JobContext) => Promise<unknown>;
-    send({ kind: 'done', result: await perform(input, context) });
+    send({ call, kind: 'done', result: await perform(input, context) });
   } catch (error) {
-    send({ kind: 'failed', message: describeFailure(error), failure: failureKind(error) });
+    send({ call, kind: 'failed', message: describeFailure(error), failure: failureKind(error) });
   }
-  current = undefined;
-  if (!process.connected) process.exit();
+  running.delete(call);
+  if (!process.connected && running.size === 0) process.exit();
 }
 
 function stop(): void {
-  if (current) current.abort();
-  else process.exit();
+  if (running.size === 0) process.exit();
+  for (const stopper of running.values()) stopper.abort();
 }
 
 process.on('message', (message: ToWorker) => {
-  if (message.kind === 'start') void run(message.task, message.input);
-  else current?.abort();
+  if (message.kind === 'start') void run(message.call, message.task, message.input);
+  else running.get(message.call)?.abort();
 });
 // With the parent gone, a training run still saves its work.
 process.on('disconnect', stop);

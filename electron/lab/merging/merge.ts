@@ -96,12 +96,19 @@ export async function surveyMerge(workspace: Workspace, config: MergeConfig, out
   };
 }
 
+/** Refuses options that do not go together, and gives the form that they ask for. */
+export function mergeForm({ search, sets, out, config, ...asked }: MergeRequest) {
+  if (search && sets.length === 0) throw new UsageError('A search needs rows to score by; add --data.');
+  const format = asked.format ?? (out === undefined || /\.gguf$/i.test(out) ? 'gguf' : 'safetensors');
+  const quant = askedQuantisation(format, asked.quant, config);
+  if (out === undefined && isFolderFormat(format))
+    throw new UsageError(`A ${format} folder needs a place; give it with --out.`);
+  return { format, quant };
+}
+
 async function destinationOf({ out, overwrite }: MergeRequest, format: MergeFormat, name: string) {
   const isFolder = isFolderFormat(format);
-  if (out === undefined) {
-    if (isFolder) throw new UsageError(`A ${format} folder needs a place; give it with --out.`);
-    return undefined;
-  }
+  if (out === undefined) return undefined;
   if (await statOf(path.join(out, 'config.json')))
     throw new Error(`${out} holds a model already; delete it, or choose another place with --out.`);
   return chooseDestination(out, `${safeName(name)}${isFolder ? '' : '.gguf'}`, isFolder, overwrite);
@@ -143,10 +150,8 @@ export async function mergeModels(
   outer: JobContext,
 ): Promise<MergeResult> {
   const context = warningOnce(outer);
-  const { search: budget, out: wanted } = request;
-  if (budget && request.sets.length === 0) throw new UsageError('A search needs rows to score by; add --data.');
-  const format = request.format ?? (wanted === undefined || /\.gguf$/i.test(wanted) ? 'gguf' : 'safetensors');
-  const quant = askedQuantisation(format, request.quant, request.config);
+  const { search: budget } = request;
+  const { format, quant } = mergeForm(request);
   const name = request.name ?? request.config.name ?? `${request.config.merge_method}-merge`;
   const destination = await destinationOf(request, format, name);
   const given = await settleMerge(workspace, request.config, context);

@@ -14,6 +14,7 @@ import { statOf } from '../workspace/files.ts';
 import { readFolderHabits, readFolderRope } from './convert/hf-folder.ts';
 import { hfName, inOrderOf } from './convert/hf-names.ts';
 import { readPeftSettings } from './peft-settings.ts';
+import type { ResolvedModel } from './resolve.ts';
 import { readSafetensors } from './safetensors.ts';
 import { whyNotTrainable } from './summary.ts';
 
@@ -55,7 +56,11 @@ async function readFactors(folder: string): Promise<TensorSource[]> {
 }
 
 /** The bytes of the GGUF. It has one alpha, so where PEFT scales a matrix otherwise, B makes up the difference. */
-export async function convertPeft(folder: string, base: Weights): Promise<Iterable<Uint8Array>> {
+export async function convertPeft(
+  folder: string,
+  base: Weights,
+  trained?: Pick<ResolvedModel, 'habits' | 'rope'>,
+): Promise<Iterable<Uint8Array>> {
   const settings = await readPeftSettings(folder);
   if (whyNotTrainable(base)) {
     throw new Error(
@@ -89,6 +94,6 @@ export async function convertPeft(folder: string, base: Weights): Promise<Iterab
   });
   const metadata = adapterMetadata(config.architecture, alpha);
   matchAdapter({ label: folder, metadata, tensors: new Map(tensors.map((tensor) => [tensor.name, tensor])) }, base);
-  const habits = await readFolderHabits(folder);
-  return encodeGguf({ ...metadata, ...habitsMetadata(habits), ...ropeMetadata(await readFolderRope(folder)) }, tensors);
+  const { habits, rope } = trained ?? { habits: await readFolderHabits(folder), rope: await readFolderRope(folder) };
+  return encodeGguf({ ...metadata, ...habitsMetadata(habits), ...ropeMetadata(rope) }, tensors);
 }

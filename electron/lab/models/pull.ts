@@ -18,7 +18,7 @@ import { convert, install, type Installation } from './installer.ts';
 import { DEFAULT_QUANTISATION, parseQuantisation, QUANTISATIONS } from './quantisations.ts';
 import { withStaging } from './staging.ts';
 
-const SETTINGS_FILES =
+export const SETTINGS_FILES =
   /^(config|generation_config|tokenizer|tokenizer_config|chat_template|modules|config_sentence_transformers|model\.safetensors\.index)\.(json|jinja)$/;
 const WEIGHT_FILES = /^model(-\d+-of-\d+)?\.safetensors$/;
 

@@ -3,7 +3,8 @@ import { readGguf } from '../../../native/ggml/gguf-reader.ts';
 import { matchAdapter } from '../../../native/model/adapter-gguf.ts';
 import { readRope, type RetunedRope } from '../../../native/model/retuned-rope.ts';
 import { mergeHabits, readHabits, type Habits } from '../chat/habits.ts';
-import { isServerAddress, parseServer, type Server } from '../chat/server-address.ts';
+import { ADDRESS_FORM, isServerAddress, parseServer, type Server } from '../chat/server-address.ts';
+import { recognise } from '../chat/server-identity.ts';
 import { describeFailure, UsageError } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { findCheckpoint, parseCheckpointName } from '../training/checkpoints.ts';
@@ -96,7 +97,7 @@ export async function resolveBaseOf(workspace: Workspace, adapter: string, conte
   }
 }
 
-async function ofStored(workspace: Workspace, model: StoredModel): Promise<ResolvedModel> {
+export async function ofStored(workspace: Workspace, model: StoredModel): Promise<ResolvedModel> {
   const { adapts: base, name } = model;
   if (!base) return plain(workspace, model);
   const present = await statOf(base.path);
@@ -106,6 +107,13 @@ async function ofStored(workspace: Workspace, model: StoredModel): Promise<Resol
   throw new Error(
     `The base of ${name}, ${base.path}, ${present ? 'has changed' : 'is gone'}; get it again from ${base.source}, or name a copy as MODEL+${name}.`,
   );
+}
+
+export async function ofRun(workspace: Workspace, text: string): Promise<ResolvedModel | undefined> {
+  const tuned = await runCheckpoint(workspace, text);
+  if (!tuned) return undefined;
+  const base = await plain(workspace, { ...tuned.run.record.base, path: await baseFileOf(workspace, tuned.run) });
+  return adapted(base, tuned.adapterFile, tuned.checkpoint);
 }
 
 async function ofFound(workspace: Workspace, found: Found, context: JobContext): Promise<ResolvedModel> {
@@ -124,11 +132,8 @@ async function resolveLocal(workspace: Workspace, text: string, context: JobCont
     const stored = (await listModels(workspace)).find((model) => model.path === file);
     return plain(workspace, stored ?? { name: path.basename(file, '.gguf'), path: file, source: file });
   }
-  const tuned = await runCheckpoint(workspace, text);
-  if (tuned) {
-    const base = await plain(workspace, { ...tuned.run.record.base, path: await baseFileOf(workspace, tuned.run) });
-    return adapted(base, tuned.adapterFile, tuned.checkpoint);
-  }
+  const tuned = await ofRun(workspace, text);
+  if (tuned) return tuned;
   const stored = await findModel(workspace, text);
   if (stored) return ofStored(workspace, stored);
   if (onDisk && (await isAdapter(workspace, text))) {
@@ -158,23 +163,44 @@ async function resolvePair(workspace: Workspace, text: string, context: JobConte
   return undefined;
 }
 
-/** Downloads or converts the model if that is what it takes. */
-export async function resolveModel(workspace: Workspace, text: string, context: JobContext): Promise<ResolvedModel> {
+function expectNoServer(text: string): void {
   if (isServerAddress(text))
     throw new UsageError(
       'A server can chat, be evaluated and judge, but this needs weights; give a model on this machine.',
     );
-  const local = (await resolveLocal(workspace, text, context)) ?? (await resolvePair(workspace, text, context));
-  if (local) return local;
+}
+
+async function expectHubName(text: string): Promise<void> {
   const isPath = /\.gguf$/.test(text) || (text.includes('/') && (await statOf(path.dirname(text))) !== undefined);
-  if (!isPath && parseHubName(text)) return plain(workspace, await pullModel(workspace, text, undefined, context));
+  if (!isPath && parseHubName(text)) return;
+  if (/^[\w.-]+:\d{2,5}(?:[/#]|$)/.test(text))
+    throw new UsageError(`A server's address begins with http://; write it as ${ADDRESS_FORM}.`);
   throw new Error(
     `"${text}" is not a file, a run or a model; "whetstone models list" and "whetstone runs list" show what there is.`,
   );
+}
+
+/** Refuses what cannot be a MODEL, and downloads and converts nothing. A Hub name is taken on trust. */
+export async function expectModelNamed(workspace: Workspace, text: string): Promise<void> {
+  expectNoServer(text);
+  const known = (await statOf(text)) ?? (await runCheckpoint(workspace, text)) ?? (await findModel(workspace, text));
+  if (known ?? (await findByName(workspace, text))) return;
+  const plus = text.lastIndexOf('+');
+  if (plus < 0) return expectHubName(text);
+  for (const part of [text.slice(0, plus), text.slice(plus + 1)]) await expectModelNamed(workspace, part);
+}
+
+/** Downloads or converts the model if that is what it takes. */
+export async function resolveModel(workspace: Workspace, text: string, context: JobContext): Promise<ResolvedModel> {
+  expectNoServer(text);
+  const local = (await resolveLocal(workspace, text, context)) ?? (await resolvePair(workspace, text, context));
+  if (local) return local;
+  await expectHubName(text);
+  return plain(workspace, await pullModel(workspace, text, undefined, context));
 }
 
 /** A MODEL where only text is needed. */
 export type Speaker = ResolvedModel | Server;
 
 export const resolveSpeaker = async (workspace: Workspace, text: string, context: JobContext): Promise<Speaker> =>
-  isServerAddress(text) ? parseServer(text) : await resolveModel(workspace, text, context);
+  isServerAddress(text) ? recognise(workspace, parseServer(text)) : await resolveModel(workspace, text, context);

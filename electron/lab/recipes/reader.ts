@@ -26,6 +26,15 @@ const SUPERVISED = {
   patience: 0,
 } satisfies Partial<Recipe>;
 
+export function expectRowsOrPlanting({ data, documents, library, rows, agent }: NewRun): void {
+  if ((documents ?? library) === undefined) {
+    if (rows !== undefined) throw new UsageError('--rows counts planted rows; add --documents, or leave it out.');
+    return;
+  }
+  if (data !== undefined) throw new UsageError('Give --data, or documents to make the rows from, not both.');
+  if (agent !== 'memory') throw new UsageError('Documents train an agent; add --agent memory or --agent research.');
+}
+
 /** The request as a recipe. If it names documents, their rows are written into the run's folder first. */
 export async function withPlantedRows(
   workspace: Workspace,
@@ -33,13 +42,8 @@ export async function withPlantedRows(
   { documents: files, library, rows, ...given }: NewRun,
   context: JobContext,
 ): Promise<Recipe> {
-  const { data, agent, encoding, reader = DEFAULT_READER, seed = 0 } = given;
-  if (files === undefined && library === undefined && data !== undefined) {
-    if (rows !== undefined) throw new UsageError('--rows counts planted rows; add --documents, or leave it out.');
-    return { ...given, data };
-  }
-  if (data !== undefined) throw new UsageError('Give --data, or documents to make the rows from, not both.');
-  if (agent !== 'memory') throw new UsageError('Documents train an agent; add --agent memory or --agent research.');
+  const { data, encoding, reader = DEFAULT_READER, seed = 0 } = given;
+  if (data !== undefined) return { ...given, data };
   const texts = await readDocuments(workspace, { library, files, encoding }, context);
   const planting = { ...SHARES, tokens: Math.max(64, Math.round(SECTIONS * reader.section)), seed };
   const [training, heldOut] = [runFile(place, 'planted'), runFile(place, 'plantedHeldOut')];

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { seededRandom } from '../../../native/random.ts';
 import type { ChainShape } from '../agents/planted/chains.ts';
-import { jsonLines, plantChains, questionRow, SPARE } from '../agents/planted/plant-chains.ts';
+import { plantChains, questionRow, SPARE } from '../agents/planted/plant-chains.ts';
 import { taughtSteps } from '../agents/planted/teacher.ts';
 import { rowOf } from '../agents/recorded.ts';
 import { researchSettings, type StrategyName } from '../agents/settings.ts';
@@ -12,6 +12,7 @@ import { readCorpus } from '../documents/library/corpus.ts';
 import { writeSnapshot } from '../documents/library/snapshot.ts';
 import { UsageError } from '../errors.ts';
 import { progressReporter, type JobContext } from '../jobs/events.ts';
+import { jsonLines } from '../json.ts';
 import { resolveModel } from '../models/resolve.ts';
 import { givenOf } from '../training/defaults.ts';
 import type { NewRun, Recipe } from '../training/recipe.ts';
@@ -76,6 +77,13 @@ async function withPlantedChains(place: Place, original: Corpus, given: Given, r
   };
 }
 
+export function expectSomethingToSearch({ data, rows, documents, library, method, goal }: NewRun): void {
+  if (data !== undefined && rows !== undefined)
+    throw new UsageError('--rows counts planted rows, and --data has its own; leave one out.');
+  if ((documents ?? library) === undefined && (isRl(method) || goal))
+    throw new UsageError('The agent needs something to search; add --documents or --library.');
+}
+
 /** The request as a recipe. Its documents are copied into the run's folder first. */
 export async function withResearchCorpus(
   workspace: Workspace,
@@ -83,14 +91,8 @@ export async function withResearchCorpus(
   { rows, ...given }: NewRun & Given,
   context: JobContext,
 ): Promise<Recipe> {
-  const { data, documents: files, library, method, goal } = given;
-  if (data !== undefined && rows !== undefined)
-    throw new UsageError('--rows counts planted rows, and --data has its own; leave one out.');
-  if (data !== undefined && files === undefined && library === undefined) {
-    if (isRl(method) || goal)
-      throw new UsageError('The agent needs something to search; add --documents or --library.');
-    return { ...given, data };
-  }
+  const { data, documents: files, library } = given;
+  if (data !== undefined && files === undefined && library === undefined) return { ...given, data };
   // With data, the encoding is that file's.
   const encoding = data === undefined ? given.encoding : undefined;
   const corpus = await readCorpus(workspace, { files, library, encoding, answers: [data, given.heldOut] }, context);

@@ -3,7 +3,7 @@ import { at, commonPrefixLength } from '../../../native/numbers.ts';
 import { ChatFormat } from '../chat/chat-format.ts';
 import type { LanguageModel } from '../chat/language-model.ts';
 import type { LlamaEngine } from '../chat/llama-engine.ts';
-import { RefusedPrompt } from '../chat/server-stream.ts';
+import { RefusedPrompt } from '../chat/server-faults.ts';
 import { quoted } from '../wording.ts';
 import { CheckFailure } from './check-failure.ts';
 import { judgePrompt, type Hearing } from './judge-prompt.ts';

@@ -1,3 +1,4 @@
+import { spread } from '../chat/server-work.ts';
 import type { Compute } from '../devices/compute.ts';
 import { progressReporter, type JobContext } from '../jobs/events.ts';
 import { openScorer } from './scorer.ts';
@@ -13,10 +14,10 @@ interface ScoreInput {
 export async function scoreAttempts({ reward, attempts, compute }: ScoreInput, context: JobContext): Promise<Score[]> {
   await using scorer = await openScorer(reward, compute, context);
   const progress = progressReporter(context, 'Scoring', attempts.length);
-  const scores: Score[] = [];
-  for (const attempt of attempts) {
-    progress(scores.length);
-    scores.push(await scorer.score(attempt, context.signal));
-  }
-  return scores;
+  let done = 0;
+  return await spread(attempts, scorer.width, async (attempt) => {
+    const score = await scorer.score(attempt, context.signal);
+    progress(++done);
+    return score;
+  });
 }

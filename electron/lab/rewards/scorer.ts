@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { sum } from '../../../native/numbers.ts';
 import type { LlamaEngine } from '../chat/llama-engine.ts';
 import { ServerModel } from '../chat/server-model.ts';
+import { capacityOf } from '../chat/server-work.ts';
 import type { Compute } from '../devices/compute.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { JobQueue } from '../jobs/queue.ts';
@@ -15,29 +16,31 @@ import type { Attempt, Score } from './spec.ts';
 import { aboutCheck, checksOf, hasJudge, rangeOf, type NamedCheck, type Term } from './terms.ts';
 
 export interface Scorer extends AsyncDisposable {
+  /** How many attempts keep its judges busy. */
+  readonly width: number;
   /** Throws only if a judge cannot be asked, since zeros in place of its verdicts would teach the wrong thing. */
   score(attempt: Attempt, signal?: AbortSignal): Promise<Score>;
 }
 
 const REMEMBERED = 10_000;
+/** As many as a usual group has. */
+const EQUAL_REPLIES = 8;
 
 /** A group's replies are often equal. Failures are kept too, as one that hangs costs the most. */
 function remembering(checker: Checker, keyOf: (answer: Parameters<Checker>[0]) => unknown): Checker {
-  const known = new Map<string, number | Error>();
-  return async (answer, signal) => {
+  const known = new Map<string, Promise<number>>();
+  return (answer, signal) => {
     const key = createHash('sha256')
       .update(JSON.stringify(keyOf(answer)))
       .digest('base64');
-    let outcome = known.get(key);
-    try {
-      outcome ??= await checker(answer, signal);
-    } catch (error) {
-      if (!isCheckFailure(error)) throw error;
-      outcome = error;
-    }
+    const outcome =
+      known.get(key) ??
+      (async () => checker(answer, signal))().catch((error: unknown) => {
+        if (!isCheckFailure(error)) known.delete(key);
+        throw error;
+      });
     if (known.size >= REMEMBERED) known.clear();
     known.set(key, outcome);
-    if (outcome instanceof Error) throw outcome;
     return outcome;
   };
 }
@@ -129,19 +132,30 @@ export async function openScorer(settled: SettledReward, compute: Compute, conte
   try {
     const judges = new Map<string, Judge>();
     for (const { check, model } of settled.judges) {
-      if ('url' in model) judges.set(check, remoteJudge(new ServerModel(model, { thinking: 'off' })));
+      if ('url' in model) judges.set(check, remoteJudge(new ServerModel(model, { thinking: 'off' }, context)));
       else {
         const engine = engines.get(weightsKey(model)) ?? (await load(model));
         judges.set(check, localJudge(engine));
       }
     }
     const checkers = new Map<string, AttemptChecker>();
-    for (const check of checksOf(settled.term)) checkers.set(check.name, await openCheck(check, judges));
-    // An engine reads one prompt at a time.
+    // An engine reads one prompt at a time, and each sandbox takes memory. Only servers are asked side by side.
     const turns = new JobQueue();
+    for (const check of checksOf(settled.term)) {
+      const checker = await openCheck(check, judges);
+      const inTurn: AttemptChecker = (attempt, signal) =>
+        turns.run(async () => {
+          signal?.throwIfAborted();
+          return checker(attempt, signal);
+        }, new AbortController().signal);
+      const isRemote = settled.judges.some((judge) => judge.check === check.name && 'url' in judge.model);
+      checkers.set(check.name, isRemote ? checker : inTurn);
+    }
+    const models = settled.judges.map(({ model }) => model);
     return {
-      score: (attempt, signal) =>
-        turns.run(() => scoreOnce(settled.term, checkers, attempt, signal), new AbortController().signal),
+      // Equal replies wait for one verdict, and would leave a server's other places empty.
+      width: models.some((model) => 'url' in model) ? EQUAL_REPLIES * capacityOf(models, context) : 1,
+      score: (attempt, signal) => scoreOnce(settled.term, checkers, attempt, signal),
       [Symbol.asyncDispose]: close,
     };
   } catch (error) {

@@ -29,12 +29,8 @@ async function expectSound(check: NamedCheck): Promise<void> {
   }
 }
 
-/** Refuses a reward that could not work, and then finds or downloads its judges. */
-export async function settleReward(
-  workspace: Workspace,
-  { reward = 'exact', judge }: RewardOptions,
-  context: JobContext,
-): Promise<SettledReward> {
+/** Refuses a reward that could not work. Gives its terms, and the MODEL that each of its judges wants. */
+export async function expectSoundReward({ reward = 'exact', judge }: RewardOptions) {
   const term = termOf(reward);
   const wanted: { check: string; name: string }[] = [];
   for (const check of checksOf(term)) {
@@ -44,7 +40,17 @@ export async function settleReward(
     if (!name) throw new UsageError('The reward has a judge but no model for it; name one with --judge.');
     wanted.push({ check: check.name, name });
   }
-  if (judge && wanted.length === 0)
+  return { term, wanted };
+}
+
+/** Finds or downloads the judges of a sound reward. */
+export async function settleReward(
+  workspace: Workspace,
+  options: RewardOptions,
+  context: JobContext,
+): Promise<SettledReward> {
+  const { term, wanted } = await expectSoundReward(options);
+  if (options.judge && wanted.length === 0)
     context.report({
       kind: 'notice',
       message: 'The reward asks no judge, so --judge is not used; --reward hybrid would.',
@@ -52,7 +58,7 @@ export async function settleReward(
   const judges = [];
   for (const { check, name } of wanted) {
     const model = await resolveSpeaker(workspace, name, context);
-    if ('url' in model) await new ServerModel(model, { thinking: 'off' }).expectAnswer(context.signal);
+    if ('url' in model) await new ServerModel(model, { thinking: 'off' }, context).expectAnswer(context.signal);
     judges.push({ check, model });
   }
   return { term, judges };

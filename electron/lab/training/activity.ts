@@ -8,10 +8,10 @@ import { runFile, type Run } from './run-store.ts';
 const Activity = z.object({ label: z.string(), done: z.number().optional(), total: z.number().optional() });
 export type Activity = z.infer<typeof Activity>;
 
-export const readActivity = (run: Run): Promise<Activity | undefined> =>
+export const readActivity = (run: Pick<Run, 'folder'>): Promise<Activity | undefined> =>
   readJson(runFile(run, 'activity'), Activity, '').catch(() => undefined);
 
-export function publishingActivity(run: Run, { signal, report }: JobContext): JobContext {
+export function publishingActivity(run: Pick<Run, 'folder'>, { signal, report }: JobContext): JobContext {
   const file = runFile(run, 'activity');
   rmSync(file, { force: true });
   return {

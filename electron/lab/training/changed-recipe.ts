@@ -7,7 +7,7 @@ import { UsageError } from '../errors.ts';
 import { kebabCase } from '../settings.ts';
 import { withoutDefaults } from './defaults.ts';
 import type { Recipe } from './recipe.ts';
-import { isRl, RlOptions } from './rl/settings.ts';
+import { isForRlOnly, isRl } from './rl/settings.ts';
 import type { Run } from './run-store.ts';
 
 /** These decide the rows, their split, or the shape of the adapter. */
@@ -47,7 +47,7 @@ export function changedRecipe(original: Run, step: number, changes: Partial<Reci
   const { recipe, fromRows = [] } = original.record;
   const method = changes.method ?? recipe.method;
   const applies = ([key]: [string, unknown]): boolean =>
-    (isRl(method) || !(key in RlOptions.shape)) &&
+    (isRl(method) || !isForRlOnly(key, changes.goal ?? recipe.goal)) &&
     !fromRows.includes(key) &&
     (key !== 'steps' || changes.epochs === undefined);
   const inherited = Object.fromEntries(Object.entries<unknown>(withoutDefaults(recipe)).filter(applies));

@@ -8,9 +8,9 @@ import { mergeHabits } from '../chat/habits.ts';
 import { UsageError } from '../errors.ts';
 import { collectingNotices, type JobContext } from '../jobs/events.ts';
 import { resolveModel, type ResolvedModel } from '../models/resolve.ts';
-import { withPlantedRows } from '../recipes/reader.ts';
+import { expectRowsOrPlanting, withPlantedRows } from '../recipes/reader.ts';
 import { recipeYaml } from '../recipes/recipe-file.ts';
-import { withResearchCorpus } from '../recipes/researcher.ts';
+import { expectSomethingToSearch, withResearchCorpus } from '../recipes/researcher.ts';
 import { settleReward } from '../rewards/settle.ts';
 import { kebabCase } from '../settings.ts';
 import { createAtomically, statOf, writeAtomically } from '../workspace/files.ts';
@@ -22,7 +22,7 @@ import { DEFAULT_RANK, givenOf, withDefaults } from './defaults.ts';
 import { expectRetunable } from './positions.ts';
 import type { NewRun, Recipe } from './recipe.ts';
 import { settingsFromRows } from './rl/from-rows.ts';
-import { isRl, RlOptions } from './rl/settings.ts';
+import { isForRlOnly, isRl } from './rl/settings.ts';
 import type { RunRecord } from './run-record.ts';
 import { copyRows, storedRows } from './run-rows.ts';
 import { fingerprint, runFile, updateRun, type Run } from './run-store.ts';
@@ -33,13 +33,18 @@ export interface LockedRun {
   readonly release: Release;
 }
 
+export async function trainableModel(workspace: Workspace, text: string, context: JobContext) {
+  const model = await resolveModel(workspace, text, context);
+  readConfig(await readGguf(model.file));
+  return model;
+}
+
 /** A continued adapter brings its own. */
 async function settleRank(
   { file, adapterFile }: ResolvedModel,
   asked: Recipe,
 ): Promise<{ rank: number; alpha: number }> {
   const base = await readGguf(file);
-  readConfig(base);
   expectRetunable(base, asked);
   if (!adapterFile) return { rank: asked.rank ?? DEFAULT_RANK, alpha: asked.alpha ?? 2 * (asked.rank ?? DEFAULT_RANK) };
   const adapter = await readGguf(adapterFile);
@@ -78,12 +83,21 @@ function expectMethodOptions(recipe: Partial<Recipe>): void {
   expectAgentOptions(recipe);
   expectResearchOptions(recipe);
   expectLengthOptions(recipe);
-  const stray = Object.keys(givenOf(recipe)).find((key) => key in RlOptions.shape);
+  const stray = Object.keys(givenOf(recipe)).find((key) => isForRlOnly(key, recipe.goal));
   if (stray && !isRl(recipe.method))
     throw new UsageError(`--${kebabCase(stray)} is for reinforcement learning; add --method grpo, or leave it out.`);
   const { overlong = 0, maxNewTokens = Infinity } = recipe;
   if (overlong > maxNewTokens)
     throw new UsageError(`--overlong must be at most --max-new-tokens, which is ${maxNewTokens}.`);
+}
+
+/** All that can be refused without reading a file. */
+export function expectSoundRun(request: NewRun): void {
+  if ((request.data ?? request.documents ?? request.library) === undefined)
+    throw new UsageError('There is nothing to train on; add --data, or for an agent --documents or --library.');
+  expectMethodOptions(request);
+  if (isStrategy(request.agent)) expectSomethingToSearch(request);
+  else expectRowsOrPlanting(request);
 }
 
 /** Makes the run's folder and gives it back locked, or leaves nothing. `fill` writes the files that it begins with. */
@@ -100,8 +114,15 @@ export async function establishRun(place: Omit<Run, 'record'>, fill: () => Promi
   }
 }
 
+export const baseRecord = async (workspace: Workspace, model: ResolvedModel): Promise<RunRecord['base']> => ({
+  name: model.name,
+  path: toStoredPath(workspace, model.file),
+  source: model.source,
+  fingerprint: await fingerprint(model.file),
+});
+
 /** A file is found again from any folder, and anything else keeps its name. */
-const anchored = async (model: string): Promise<string> => ((await statOf(model)) ? path.resolve(model) : model);
+export const anchored = async (model: string): Promise<string> => ((await statOf(model)) ? path.resolve(model) : model);
 
 export async function anchorPaths<Given extends Partial<Recipe>>(given: Given): Promise<Given> {
   const { data, heldOut, judge } = given;
@@ -126,8 +147,14 @@ export async function settleRecipe(given: Recipe & { rank: number; alpha: number
 }
 
 /** The data and the reward are checked first, since the model may be a long download. */
-export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>, request: NewRun, outer: JobContext) {
-  expectMethodOptions(request);
+export async function createRun(
+  workspace: Workspace,
+  place: Omit<Run, 'record'>,
+  request: NewRun,
+  outer: JobContext,
+  findModel = trainableModel,
+) {
+  expectSoundRun(request);
   if (request.data !== undefined) await stat(path.resolve(request.data));
   const notices: string[] = [];
   const context = collectingNotices(outer, (message) => notices.push(message));
@@ -138,8 +165,8 @@ export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>
       : withPlantedRows(workspace, place, request, context));
     const asked = await anchorPaths({ ...given, goal: goalOf(given) });
     const { survey, heldOutRows } = await copyRows(asked, place, context);
-    if (isRl(asked.method)) await settleReward(workspace, asked, context);
-    const model = await resolveModel(workspace, asked.model, context);
+    if (isRl(asked.method) || (asked.reward ?? asked.judge)) await settleReward(workspace, asked, context);
+    const model = await findModel(workspace, asked.model, context);
     // Rows decide the thinking mode of a continued adapter too.
     const habits = mergeHabits({ system: model.habits.system }, asked);
     const imitates = !isRl(asked.method) || Boolean(asked.sftSteps);
@@ -159,12 +186,7 @@ export async function createRun(workspace: Workspace, place: Omit<Run, 'record'>
     const { adapterFile } = model;
     if (adapterFile)
       await createAtomically(runFile(place, 'parentAdapter'), (partial) => copyFile(adapterFile, partial));
-    const base = {
-      name: model.name,
-      path: toStoredPath(workspace, model.file),
-      source: model.source,
-      fingerprint: await fingerprint(model.file),
-    };
+    const base = await baseRecord(workspace, model);
     const parent = model.checkpoint ?? adapterFile;
     return { created: new Date().toISOString(), status: 'queued', ...settled, base, parent, notices, heldOutRows };
   });

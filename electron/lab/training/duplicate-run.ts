@@ -1,7 +1,7 @@
 // A changed copy of a run. It has the very rows, split, order and seed, so only the changes can make a difference.
 import { cp, rm } from 'node:fs/promises';
 import { z } from 'zod';
-import { unlessMissing } from '../errors.ts';
+import { unlessMissing, UsageError } from '../errors.ts';
 import { rewardKey } from '../rewards/spec.ts';
 import { createAtomically } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -40,6 +40,8 @@ export async function duplicateRun(
   const { id, step: named } = parseCheckpointName(from);
   const original = await openRun(workspace, id);
   const step = named === undefined ? 0 : (await findCheckpoint(original, named)).step;
+  if (step > 0 && original.record.cluster)
+    throw new UsageError(`${id} left its optimiser on the cluster; go on from its adapter with --model ${from}.`);
   const changes = givenOf(await anchorPaths(given));
   const settled = await settleRecipe(changedRecipe(original, step, changes), original);
   const { base, parent, heldOutRows, startingLoss, startingScore, bandChanges = [] } = original.record;

@@ -37,6 +37,8 @@ export interface Method extends AsyncDisposable {
   begin(bench: Bench): Promise<Course>;
 }
 
+export type Outline = Pick<Method, 'phases' | 'stretches'>;
+
 export interface Bench {
   readonly model: Model;
   readonly trainer: Trainer;

@@ -1,6 +1,7 @@
 import { open } from 'node:fs/promises';
 import { z } from 'zod';
 import { unlessMissing } from '../errors.ts';
+import { jsonLines } from '../json.ts';
 import { writeAtomically } from '../workspace/files.ts';
 
 /** One line of `metrics.jsonl`. */
@@ -49,8 +50,6 @@ export const Metric = z.object({
 });
 export type Metric = z.infer<typeof Metric>;
 
-export const metricLine = (metric: Metric): string => `${JSON.stringify(metric)}\n`;
-
 function parseLine(line: string): Metric[] {
   try {
     return [Metric.parse(JSON.parse(line))];
@@ -93,6 +92,6 @@ export async function rewindMetrics(file: string, step: number, amendment: Parti
   const kept = (await readMetrics(file)).filter((metric) => metric.step <= step);
   await writeAtomically(
     file,
-    kept.map((metric) => metricLine(metric.step === step ? { ...metric, ...amendment } : metric)).join(''),
+    jsonLines(kept.map((metric) => (metric.step === step ? { ...metric, ...amendment } : metric))),
   );
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { RetunedRope } from '../../../native/model/retuned-rope.ts';
 import type { ExecutionPlan } from '../../../native/train/plan.ts';
+import { ClusterOrigin } from '../cluster/origin.ts';
 import { withDefaults } from './defaults.ts';
 import { Best } from './progress.ts';
 import { Recipe } from './recipe.ts';
@@ -39,6 +40,8 @@ export const RunRecord = z.object({
   fromRows: z.array(z.string()).optional(),
   /** The id of the first of the runs that differ from this one only in their seed. */
   series: z.string().optional(),
+  /** Where it was trained as a job on a cluster. Its checkpoints then hold no optimiser. */
+  cluster: ClusterOrigin.optional(),
   notices: z.array(z.string()),
   device: z.string().optional(),
   plan: Plan.optional(),

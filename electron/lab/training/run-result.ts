@@ -11,6 +11,7 @@ import { naming, pairRows } from '../evaluation/compare.ts';
 import { EvalRequest, evaluateResolved, type ScoredRow } from '../evaluation/evaluate.ts';
 import { conclude, Goal, judge, Trial, type Conclusion, type Judgement } from '../evaluation/goals.ts';
 import type { JobContext } from '../jobs/events.ts';
+import { jsonLine } from '../json.ts';
 import { resolveModel } from '../models/resolve.ts';
 import { contextOf, questionOf } from '../rewards/attempt.ts';
 import { statOf, writeAtomically } from '../workspace/files.ts';
@@ -52,7 +53,7 @@ async function withContextsApart(run: Run): Promise<string> {
     for await (const row of storedRows(runFile(run, 'heldOut'))) {
       if ('text' in row) continue;
       const [question, answer, context] = [questionOf(row), row.messages.at(-1)?.content, contextOf(row)];
-      yield `${JSON.stringify({ question, answer, context, task: row.task })}\n`;
+      yield jsonLine({ question, answer, context, task: row.task });
     }
   }
   await writeAtomically(runFile(run, 'heldOutReading'), lines());

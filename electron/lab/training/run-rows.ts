@@ -9,6 +9,7 @@ import { readLines } from '../datasets/text-stream.ts';
 import { UsageError } from '../errors.ts';
 import type { Goal } from '../evaluation/goals.ts';
 import type { JobContext } from '../jobs/events.ts';
+import { streamedJsonLines } from '../json.ts';
 import { counted } from '../wording.ts';
 import { writeAtomically } from '../workspace/files.ts';
 import { withDefaults } from './defaults.ts';
@@ -24,17 +25,6 @@ type Place = Pick<Run, 'folder'>;
 
 export async function* storedRows(file: string): AsyncGenerator<Example> {
   for await (const { text } of readLines(file, Infinity)) yield Example.parse(JSON.parse(text));
-}
-
-async function* asLines(examples: AsyncIterable<Example> | Iterable<Example>): AsyncGenerator<string> {
-  let pending = '';
-  for await (const example of examples) {
-    pending += `${JSON.stringify(example)}\n`;
-    if (pending.length < 2 ** 20) continue;
-    yield pending;
-    pending = '';
-  }
-  yield pending;
 }
 
 /** A seeded draw of conversations with different prompts, in one pass and whatever the file's order. */
@@ -97,7 +87,7 @@ export async function copyRows(recipe: Recipe, place: Place, context: JobContext
       }
     }
   }
-  await writeAtomically(runFile(place, 'rows'), asLines(training()));
+  await writeAtomically(runFile(place, 'rows'), streamedJsonLines(training()));
   if (leftOut > 0 && survey.rows === 0)
     throw new Error(`Every prompt of ${recipe.data} is held out too; choose held-out rows that differ from it.`);
   problems.conclude(survey.rows, context);
@@ -106,6 +96,6 @@ export async function copyRows(recipe: Recipe, place: Place, context: JobContext
     context.report({ kind: 'notice', message });
   }
   const inOrder = held.examples.toSorted((a, b) => a.line - b.line);
-  if (inOrder.length > 0) await writeAtomically(runFile(place, 'heldOut'), asLines(inOrder));
+  if (inOrder.length > 0) await writeAtomically(runFile(place, 'heldOut'), streamedJsonLines(inOrder));
   return { survey, heldOutRows: inOrder.length };
 }

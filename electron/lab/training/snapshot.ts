@@ -4,14 +4,14 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { z } from 'zod';
 import type { Ggml } from '../../../native/ggml/binding.ts';
 import { readGguf, type Weights } from '../../../native/ggml/gguf-reader.ts';
-import { encodeGguf } from '../../../native/ggml/gguf-writer.ts';
+import { encodeGguf, type TensorStream } from '../../../native/ggml/gguf-writer.ts';
 import { bytesOf } from '../../../native/ggml/quantise.ts';
-import { readWhole, tensorInMemory } from '../../../native/ggml/tensor-source.ts';
+import { readWhole } from '../../../native/ggml/tensor-source.ts';
 import { decodeAdapter, encodeAdapter } from '../../../native/model/adapter-gguf.ts';
 import type { Adapter } from '../../../native/model/adapter.ts';
 import { ropeMetadata } from '../../../native/model/retuned-rope.ts';
 import { newAdamWState } from '../../../native/train/adamw.ts';
-import type { TrainerState } from '../../../native/train/trainer.ts';
+import type { Trainer, TrainerState } from '../../../native/train/trainer.ts';
 import { habitsMetadata } from '../chat/habits.ts';
 import { habitsOf } from './agents/researcher.ts';
 import { describeFailure, FinalError } from '../errors.ts';
@@ -43,17 +43,25 @@ function checksumOf({ adapter, state }: Omit<Snapshot, 'progress'>): string {
   return hash.digest('hex');
 }
 
-export async function saveSnapshot(run: Run, snapshot: Snapshot): Promise<void> {
-  const { adapter, state, progress } = snapshot;
+export async function saveSnapshot(run: Run, trainer: Trainer, progress: Progress): Promise<void> {
+  const [adapter, state] = [trainer.currentAdapter(), trainer.currentState()];
   const metadata = {
     ...habitsMetadata(habitsOf(run.record.recipe)),
     ...ropeMetadata(ropeAt(run.record, progress.step)),
   };
   await createAtomically(checkpointAt(run, progress.step).folder, async (folder) => {
     const files = checkpointFiles(folder);
-    const moments = MOMENTS.map((name) =>
-      tensorInMemory({ name, type: 'f32', shape: [adapter.parameters.length] }, bytesOf(state.optimiser[name])),
-    );
+    // The same checksum as `checksumOf` gives, taken on the way to the file.
+    const hash = createHash('sha256').update(adapter.parameters);
+    const moments = MOMENTS.map((name): TensorStream => ({
+      ...{ name, type: 'f32', shape: [adapter.parameters.length] },
+      *pieces() {
+        for (const piece of state.optimiser[name].pieces()) {
+          hash.update(piece);
+          yield bytesOf(piece);
+        }
+      },
+    }));
     await mkdir(folder);
     await writeAtomically(files.adapterFile, encodeAdapter(adapter, metadata));
     await writeAtomically(files.optimiserFile, encodeGguf({}, moments));
@@ -61,7 +69,7 @@ export async function saveSnapshot(run: Run, snapshot: Snapshot): Promise<void> 
       ...progress,
       lossScale: state.lossScale,
       updates: state.optimiser.steps,
-      checksum: checksumOf(snapshot),
+      checksum: hash.digest('hex'),
     });
   });
 }

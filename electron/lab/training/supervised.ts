@@ -10,7 +10,8 @@ import { counted } from '../wording.ts';
 import { hasLesson, lessonsAmong } from './agents/lessons.ts';
 import { Batches, sampleBatches, sequencesOf } from './curriculum.ts';
 import { encodeRows } from './encode-rows.ts';
-import { stepSettings, type Bench, type Ground, type Measures, type Method, type Outlook } from './method.ts';
+import { stepSettings, type Bench, type Ground, type Measures, type Method } from './method.ts';
+import type { Outline, Outlook } from './method.ts';
 import type { Validation } from './progress.ts';
 import type { Run } from './run-store.ts';
 import { planStages, StagedBatches } from './stages.ts';
@@ -46,30 +47,15 @@ async function validationLoss(trainer: Trainer, items: readonly Item[], signal: 
   return { loss: lossOf(all), rows };
 }
 
-export async function supervised(run: Run, { base, reach, compute }: Ground, context: JobContext): Promise<Method> {
-  const [{ recipe }, { signal }] = [run.record, context];
-  await using vocabulary = await Vocabulary.open(base, compute, reach);
+/** The run's rows, and the order in which they are trained. */
+export async function lessonPlanOf(run: Run, vocabulary: Vocabulary, context: JobContext) {
+  const { recipe } = run.record;
   const rows = await encodeRows(run, vocabulary, context, (item) => item);
   const [training, validation] = [lessonsAmong(rows.training, run, context), rows.validation.filter(hasLesson)];
   const stages = recipe.stages === undefined ? undefined : planStages(training, recipe);
   const batches = stages ? new StagedBatches(stages, recipe) : new Batches(training, recipe);
   const limit = Math.min(recipe.maxLength ?? Infinity, vocabulary.contextLength);
-  const { totalSteps } = batches;
-
-  async function estimate(bench: Bench, { stepsDone, validationsLeft }: Outlook) {
-    const sampled = sampleBatches(batches, SAMPLED_BATCHES.forTime, stepsDone);
-    if (sampled.length === 0) return { seconds: 0 };
-    const trees = sampled.flatMap((batch) => treesIn(batch, bench));
-    const speed = await measureSpeed(bench.model, bench.trainer.adapter, bench.plan, trees, signal);
-    const perStep = speed.update + sum(trees.map((tree) => speed.training(tree))) / sampled.length;
-    const perValidation = sum(treesIn(sequencesOf(validation), bench).map((tree) => speed.scoring(tree)));
-    return { seconds: perStep * (totalSteps - stepsDone) + perValidation * validationsLeft };
-  }
-
-  return {
-    totalSteps,
-    training,
-    validation,
+  const outline: Outline = {
     phases: stages?.map(({ length, firstStep, lastStep, long, short }) => ({
       label: `Up to ${counted(length, 'token')}`,
       firstStep,
@@ -82,6 +68,31 @@ export async function supervised(run: Run, { base, reach, compute }: Ground, con
       longest: longestOf(long),
       ropeBase,
     })) ?? [{ firstStep: 1, limit, longest: longestOf(training) }],
+  };
+  return { training, validation, batches, outline };
+}
+
+export async function supervised(run: Run, { base, reach, compute }: Ground, context: JobContext): Promise<Method> {
+  const [{ recipe }, { signal }] = [run.record, context];
+  await using vocabulary = await Vocabulary.open(base, compute, reach);
+  const { training, validation, batches, outline } = await lessonPlanOf(run, vocabulary, context);
+  const { totalSteps } = batches;
+
+  async function estimate(bench: Bench, { stepsDone, validationsLeft }: Outlook) {
+    const sampled = sampleBatches(batches, SAMPLED_BATCHES.forTime, stepsDone);
+    if (sampled.length === 0) return { seconds: 0 };
+    const trees = sampled.flatMap((batch) => treesIn(batch, bench));
+    const speed = await measureSpeed(bench.model, bench.trainer.currentAdapter(), bench.plan, trees, signal);
+    const perStep = speed.update + sum(trees.map((tree) => speed.training(tree))) / sampled.length;
+    const perValidation = sum(treesIn(sequencesOf(validation), bench).map((tree) => speed.scoring(tree)));
+    return { seconds: perStep * (totalSteps - stepsDone) + perValidation * validationsLeft };
+  }
+
+  return {
+    totalSteps,
+    training,
+    validation,
+    ...outline,
     typicalBatches() {
       const longest = sequencesOf(training).reduce((a, b) => (b.tokens.length > a.tokens.length ? b : a));
       return [...sampleBatches(batches, SAMPLED_BATCHES.forMemory), [longest], sequencesOf(validation)];

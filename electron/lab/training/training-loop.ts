@@ -2,11 +2,12 @@ import { appendFile } from 'node:fs/promises';
 import type { Trainer } from '../../../native/train/trainer.ts';
 import { isAbort } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
+import { jsonLine } from '../json.ts';
 import { flush } from '../workspace/files.ts';
 import { isAskedFor, pruneCheckpoints, saveProgress } from './checkpoints.ts';
 import type { FullRecipe } from './defaults.ts';
 import type { Course } from './method.ts';
-import { metricLine, rewindMetrics, type Metric } from './metrics.ts';
+import { rewindMetrics, type Metric } from './metrics.ts';
 import { afterValidation, type Progress } from './progress.ts';
 import { endsStage, stagesOf } from './run-record.ts';
 import { runFile, updateRun, type Run } from './run-store.ts';
@@ -55,7 +56,7 @@ export async function train(training: Training, context: JobContext): Promise<'c
     progress = { ...progress, seconds: start.seconds + now() - began };
     if (progress.step > saved.step) {
       await flush(runFile(run, 'metrics'));
-      await saveSnapshot(run, { adapter: trainer.adapter, state: trainer.state, progress });
+      await saveSnapshot(run, trainer, progress);
     }
     await updateRun(run, { best: progress.best, seconds: progress.seconds, peakMemoryBytes: training.peakMemory() });
     await pruneCheckpoints(run);
@@ -96,7 +97,7 @@ export async function train(training: Training, context: JobContext): Promise<'c
       secondsLeft: Math.round(pace * (totalSteps - step)),
       memoryBytes: training.peakMemory(),
     };
-    await appendFile(runFile(run, 'metrics'), metricLine(metric));
+    await appendFile(runFile(run, 'metrics'), jsonLine(metric));
     report({ kind: 'step', metric, totalSteps });
   };
 
@@ -118,7 +119,7 @@ export async function train(training: Training, context: JobContext): Promise<'c
       if (progress.validationDue) signal.throwIfAborted();
       const { step, best } = progress;
       if (isAskedFor(run, step) || best?.step === step || now() - saved.at > SAVE_INTERVAL_SECONDS) await save();
-      if (isCheckStep(step)) await training.sampler?.sample(step, trainer.adapter, context);
+      if (isCheckStep(step)) await training.sampler?.sample(step, trainer.currentAdapter(), context);
     }
   } catch (error) {
     if (!isAbort(error)) throw error;

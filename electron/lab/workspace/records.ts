@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { writeAtomically } from './files.ts';
+import { createAtomically } from './files.ts';
 
 /** The version of every record that this release writes. */
 export const FORMAT = 1;
@@ -36,5 +36,8 @@ export async function readRecord<T>(file: string, schema: z.ZodType<T>): Promise
   return understand(file, value, schema, remedy);
 }
 
-export const writeRecord = (file: string, record: object): Promise<void> =>
-  writeAtomically(file, `${JSON.stringify({ format: FORMAT, ...record }, null, 2)}\n`);
+/** `mode` holds from the first byte, for a record with a secret. */
+export const writeRecord = (file: string, record: object, mode?: number): Promise<void> =>
+  createAtomically(file, (partial) =>
+    writeFile(partial, `${JSON.stringify({ format: FORMAT, ...record }, null, 2)}\n`, { mode }),
+  );

@@ -26,7 +26,13 @@ export const librariesFolder = ({ root }: Workspace): string => path.join(root, 
 export const documentCacheFolder = ({ root }: Workspace): string => path.join(root, 'cache');
 export const contextTestsFolder = ({ root }: Workspace): string => path.join(root, 'context-tests');
 export const recordingsFolder = ({ root }: Workspace): string => path.join(root, 'recordings');
+export const questionSetsFolder = ({ root }: Workspace): string => path.join(root, 'question-sets');
+export const recipesFolder = ({ root }: Workspace): string => path.join(root, 'recipes');
+/** What the stages of recipes have made. */
+export const stagesFolder = ({ root }: Workspace): string => path.join(root, 'stages');
+export const serversFolder = ({ root }: Workspace): string => path.join(root, 'servers');
 export const runsFolder = ({ root }: Workspace): string => path.join(root, 'runs');
+export const servingFile = ({ root }: Workspace): string => path.join(root, 'serving.json');
 export const webFile = ({ root }: Workspace): string => path.join(root, 'web.json');
 
 /** Paths inside the workspace are stored relative to it, so that it can be moved or copied. */

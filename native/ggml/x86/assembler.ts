@@ -69,6 +69,7 @@ export class Assembler {
       if (second === undefined) return Instruction.createReg(code, Register[first]);
       if (typeof second === 'number') return Instruction.createRegI32(code, Register[first], second);
       if (typeof second === 'object') return Instruction.createRegMem(code, Register[first], memory(second));
+      if (typeof third === 'number') return Instruction.createRegRegU32(code, Register[first], Register[second], third);
       if (typeof third !== 'string') return Instruction.createRegReg(code, Register[first], Register[second]);
       return Instruction.createRegRegReg(code, Register[first], Register[second], Register[third]);
     }

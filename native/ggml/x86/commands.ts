@@ -1,6 +1,9 @@
-import { ranges, roundUp, type Range } from '../../numbers.ts';
-import { blockLength, byteSize, type TensorType } from '../tensor-types.ts';
-import { BASES, TILE_COLUMNS, type Field, type InstructionSet, type Routines } from './routines.ts';
+import { at, ranges, roundUp, type Range } from '../../numbers.ts';
+import { blockLength, byteSize, isQuantised, type TensorType } from '../tensor-types.ts';
+import { BASES, type Field } from './conventions.ts';
+import { DIRECT_TYPES, DOT_ROWS, STEP } from './direct-routines.ts';
+import type { InstructionSet } from './instruction-sets.ts';
+import { TILE_COLUMNS, type Routines } from './routines.ts';
 
 /** For each matrix of a stack, result(i, j) = the sum over l of a(i, l) * b(l, j). Strides are in bytes. */
 export interface Product {
@@ -35,8 +38,25 @@ const STAGED_ROWS = 16;
 
 export const SCRATCH_BYTES = FLOAT * (PANEL_VALUES + STAGED_ROWS * (PANEL_VALUES / PANEL_WIDTH + ROW_PADDING));
 
-/** The kernel has no code for part of a vector; ggml's own takes those few products. */
-export const fitsKernel = ({ m, k, a }: Product): boolean => m % 16 === 0 && (a.along === 'm' || k % 4 === 0);
+/** Up to so many columns, preparing a panel costs more than it saves. */
+const FEW_COLUMNS = 32;
+/** Rows that are dotted with all columns before the next are, so that they are read from memory once. */
+const DOT_STRIP = 32;
+
+const isDotted = ({ m, n, k, a, b }: Product): boolean =>
+  DIRECT_TYPES.some((type) => type === a.type) &&
+  a.along === 'k' &&
+  b.kStride === FLOAT &&
+  k % STEP === 0 &&
+  (n <= FEW_COLUMNS || m < PANEL_WIDTH);
+
+/** ggml's own takes the products with part of a vector, and those in which dequantising would be most of the work. */
+export function fitsKernel(product: Product): boolean {
+  const { m, n, k, a } = product;
+  if (isDotted(product)) return m % DOT_ROWS === 0;
+  const isMostlyDequantising = a.along === 'k' && isQuantised(a.type) && n <= FEW_COLUMNS / 2;
+  return m % 16 === 0 && (a.along === 'm' || k % 4 === 0) && !isMostlyDequantising;
+}
 
 const address = (name: 'from' | 'to' | 'factors', base: number, offset: number) => ({
   [`${name}Base`]: base,
@@ -58,10 +78,11 @@ function preparePanel({ m, k, a }: Product, bench: Workbench, { matrix, across, 
   if (a.along === 'm' && a.type === 'f32') return { commands: [], base: BASES.a, start, stride: fromStride };
 
   const stride = FLOAT * across.length;
+  const direct = part.length % STEP === 0 ? routines.direct.get(a.type) : undefined;
   const convert = (from: number, count: number, to: number, toStride: number): Command => ({
-    routine: routines.convert,
+    routine: direct?.convert ?? routines.convert,
     ...address('from', BASES.a, from),
-    ...{ to, count, length: part.length, fromStride, toStride, converter },
+    ...{ to, count, length: direct ? part.length / STEP : part.length, fromStride, toStride, converter },
   });
   const transpose = (base: number, from: number, sourceStride: number, rows: Range): Command => ({
     routine: routines.transpose,
@@ -107,16 +128,41 @@ function panelCommands(product: Product, bench: Workbench, panel: Panel, columns
   return [...prepared.commands, ...multiplies];
 }
 
-/**
- * One thread's share of a product. Every result is summed in the order of l by a single thread, so the number of
- * threads does not change it.
- */
-export function threadCommands(product: Product, bench: Workbench, thread: number, threads: number): Command[] {
+/** For a few columns, or a few rows: each of `a`'s rows is read as it is stored. */
+function dotCommands({ m, n, k, stack, a, b }: Product, bench: Workbench, thread: number, threads: number): Command[] {
+  const [strips, groups] = [ranges(m, DOT_STRIP), ranges(n, bench.set.dotColumns)];
+  const [dots, rowBytes] = [bench.routines.direct.get(a.type)?.dots ?? [], byteSize(a.type, [k])];
+  const boundary = (index: number): number => Math.floor((index * stack * strips.length * groups.length) / threads);
+  return Array.from({ length: boundary(thread + 1) - boundary(thread) }, (_, index) => {
+    const [group, rest] = [
+      (boundary(thread) + index) % groups.length,
+      Math.floor((boundary(thread) + index) / groups.length),
+    ];
+    const [rows, columns, matrix] = [
+      at(strips, rest % strips.length),
+      at(groups, group),
+      Math.floor(rest / strips.length),
+    ];
+    return {
+      routine: at(dots, columns.length - 1),
+      ...address('from', BASES.a, (matrix * m + rows.start) * rowBytes),
+      ...address('to', BASES.result, FLOAT * ((matrix * n + columns.start) * m + rows.start)),
+      ...address('factors', BASES.b, FLOAT * matrix * k * n + columns.start * b.nStride),
+      ...{ count: rows.length / DOT_ROWS, length: k / STEP, fromStride: rowBytes, toStride: FLOAT * m },
+      outerStride: b.nStride,
+      // Each group of columns fetches its share of the next strip.
+      ahead: Math.floor(rows.length * rowBytes * (1 + group / groups.length)),
+      innerStride: Math.ceil(byteSize(a.type, [STEP, DOT_ROWS]) / groups.length),
+    };
+  });
+}
+
+function tileCommands(product: Product, bench: Workbench, thread: number, threads: number): Command[] {
   const { m, n, k, stack, a } = product;
   const block = blockLength(a.type);
   const width = a.along === 'm' ? Math.max(PANEL_WIDTH, block) : PANEL_WIDTH;
   const evenDepth = Math.ceil(k / Math.ceil(k / (PANEL_VALUES / width)));
-  const depth = a.along === 'k' ? roundUp(evenDepth, Math.max(4, block)) : evenDepth;
+  const depth = a.along === 'k' ? roundUp(evenDepth, Math.max(STEP, block)) : evenDepth;
   const strips = ranges(m, width);
   const tiles = Math.ceil(n / TILE_COLUMNS);
   const boundary = (index: number): number => Math.floor((index * stack * strips.length * tiles) / threads);
@@ -134,5 +180,11 @@ export function threadCommands(product: Product, bench: Workbench, thread: numbe
       }
     });
   }
+  return commands;
+}
+
+/** One thread's share of a product. Every result is summed by a single thread, so their number does not change it. */
+export function threadCommands(product: Product, bench: Workbench, thread: number, threads: number): Command[] {
+  const commands = (isDotted(product) ? dotCommands : tileCommands)(product, bench, thread, threads);
   return commands.length > 0 ? commands : [{ routine: bench.routines.idle }];
 }

@@ -3,7 +3,9 @@ import { roundUp } from '../../numbers.ts';
 import type { Ggml, Pointer } from '../binding.ts';
 import { typeId } from '../tensor-types.ts';
 import { SCRATCH_BYTES, threadCommands, type Product } from './commands.ts';
-import { assembleRoutines, FIELDS, INSTRUCTION_SETS, type InstructionSet, type Routines } from './routines.ts';
+import { FIELDS } from './conventions.ts';
+import { INSTRUCTION_SETS, type InstructionSet } from './instruction-sets.ts';
+import { assembleRoutines, type Routines } from './routines.ts';
 
 const READ_WRITE = 3;
 const READ_EXECUTE = 5;
@@ -30,7 +32,7 @@ export function usableInstructionSets(systemInfo: string): InstructionSet[] {
   const has = (feature: string): boolean => systemInfo.includes(` ${feature} = 1`);
   return [
     ...(has('AVX512') ? [INSTRUCTION_SETS.avx512] : []),
-    ...(has('AVX2') && has('FMA') ? [INSTRUCTION_SETS.avx2] : []),
+    ...(has('AVX2') && has('FMA') && has('F16C') ? [INSTRUCTION_SETS.avx2] : []),
   ];
 }
 
@@ -59,21 +61,19 @@ export class MatrixKernel {
     return code === undefined ? undefined : new MatrixKernel(set, routines, code, threads);
   }
 
-  /** Call before building a graph, never during one: its operations point into the tables. */
-  trim(): void {
-    if (this.#tableBytes < CACHE_BYTES) return;
-    this.#tables.clear();
-    this.#tableBytes = 0;
-  }
-
-  /** The graph must be computed with the number of threads that this kernel was made for. */
-  emit(ggml: Ggml, context: Pointer, product: Product, operands: readonly Pointer[]): Pointer {
-    const key = JSON.stringify(product);
+  /** The graph must be computed with the number of threads that this kernel was made for, and while `table` is held. */
+  emit(ggml: Ggml, context: Pointer, product: Product, operands: readonly Pointer[]) {
+    if (this.#tableBytes >= CACHE_BYTES) {
+      this.#tables.clear();
+      this.#tableBytes = 0;
+    }
+    const { m, n, k, stack, a, b } = product;
+    const key = `${m} ${n} ${k} ${stack} ${a.type} ${a.along} ${b.kStride}`;
     const table = this.#tables.get(key) ?? this.#encode(ggml, product);
     this.#tables.set(key, table);
-    const shape = [product.m, product.n, product.stack, 1] as const;
+    const shape = [m, n, stack, 1] as const;
     const entry = BigInt(this.code + this.routines.entry);
-    return ggml.custom(
+    const pointer = ggml.custom(
       context,
       typeId('f32'),
       ...shape,
@@ -83,6 +83,7 @@ export class MatrixKernel {
       this.threads,
       koffi.address(table),
     );
+    return { pointer, table };
   }
 
   /** The address of each thread's list, then the lists, each ended by a zero. */

@@ -1,74 +1,19 @@
 // The machine code of the matrix kernel, for the System V calling convention. It only follows lists of commands;
 // all that needs thought, such as tiling and sharing work among threads, is done in commands.ts.
+import type { TensorType } from '../tensor-types.ts';
 import { Assembler, type Address, type Register } from './assembler.ts';
-
-export const INSTRUCTION_SETS = {
-  avx512: {
-    lanes: 16,
-    tileVectors: 4,
-    register: 'ZMM',
-    load: 'EVEX_Vmovups_zmm_k1z_zmmm512',
-    store: 'EVEX_Vmovups_zmmm512_k1z_zmm',
-    zero: 'EVEX_Vpxord_zmm_k1z_zmm_zmmm512b32',
-    broadcast: 'EVEX_Vbroadcastss_zmm_k1z_xmmm32',
-    multiplyAdd: 'EVEX_Vfmadd231ps_zmm_k1z_zmm_zmmm512b32_er',
-  },
-  avx2: {
-    lanes: 8,
-    tileVectors: 2,
-    register: 'YMM',
-    load: 'VEX_Vmovups_ymm_ymmm256',
-    store: 'VEX_Vmovups_ymmm256_ymm',
-    zero: 'VEX_Vxorps_ymm_ymm_ymmm256',
-    broadcast: 'VEX_Vbroadcastss_ymm_m32',
-    multiplyAdd: 'VEX_Vfmadd231ps_ymm_ymm_ymmm256',
-  },
-} as const;
-
-export type InstructionSet = (typeof INSTRUCTION_SETS)[keyof typeof INSTRUCTION_SETS];
+import { BASES, CACHE_LINE, field, FIELDS, loadStride, rowOfFour, saving, times } from './conventions.ts';
+import { convertDirectly, DIRECT_TYPES, dotTiles } from './direct-routines.ts';
+import type { InstructionSet } from './instruction-sets.ts';
 
 /** With the vectors of a tile, this fills the registers. */
 export const TILE_COLUMNS = 6;
-
-/** A command is one 64-bit number for each of these. An address is the index of a base and an offset from it. */
-export const FIELDS = [
-  'routine',
-  'fromBase',
-  'from',
-  'toBase',
-  'to',
-  'factorsBase',
-  'factors',
-  'count',
-  'length',
-  'fromStride',
-  'toStride',
-  'innerStride',
-  'outerStride',
-  'converter',
-] as const;
-
-export type Field = (typeof FIELDS)[number];
-
-/** Where the operands' data is, which ggml decides after the commands are written. */
-export const BASES = { absolute: 0, a: 1, b: 2, result: 3 } as const;
 
 // source: struct ggml_tensor in ggml.h
 const TENSOR_SOURCES = 152;
 const TENSOR_DATA = 248;
 
 const FLUSH_DENORMALS = 0x9fc0;
-const CACHE_LINE = 64;
-
-// While a routine runs, RBX points to its command, and RDI, RSI and RDX hold `from`, `to` and `factors`.
-const field = (name: Field): Address => ({ base: 'RBX', offset: 8 * FIELDS.indexOf(name) });
-const times = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
-
-function saving(code: Assembler, registers: Register[], body: () => void): void {
-  for (const register of registers) code.emit('Push_r64', register);
-  body();
-  for (const register of registers.toReversed()) code.emit('Pop_r64', register);
-}
 
 /** ggml calls this as a custom operation: (result tensor, thread, threads, a table of one list a thread). */
 function runLists(code: Assembler): void {
@@ -131,19 +76,8 @@ function convertRows(code: Assembler): void {
 /** Transposes 4 * `count` rows of 4 * `length` floats, four by four. */
 function transposeRows(code: Assembler): void {
   const xmm = (index: number) => `XMM${index}` as Register;
-  const row = (base: Register, stride: Register, triple: Register, index: number): Address =>
-    index === 0
-      ? { base }
-      : index === 3
-        ? { base, index: triple }
-        : { base, index: stride, scale: index === 1 ? 1 : 2 };
-  for (const [stride, triple, name] of [
-    ['R8', 'R9', 'fromStride'],
-    ['R10', 'R11', 'toStride'],
-  ] as const) {
-    code.emit('Mov_r64_rm64', stride, field(name));
-    code.emit('Lea_r64_m', triple, { base: stride, index: stride, scale: 2 });
-  }
+  loadStride(code, 'fromStride', 'R8', 'R9');
+  loadStride(code, 'toStride', 'R10', 'R11');
   saving(code, ['R12'], () => {
     code.emit('Mov_r64_rm64', 'R12', field('length'));
     code.repeat('R12', () => {
@@ -151,7 +85,8 @@ function transposeRows(code: Assembler): void {
       code.emit('Mov_r64_rm64', 'RDX', 'RSI');
       code.emit('Mov_r64_rm64', 'RCX', field('count'));
       code.repeat('RCX', () => {
-        for (const index of times(4)) code.emit('VEX_Vmovups_xmm_xmmm128', xmm(index), row('RAX', 'R8', 'R9', index));
+        for (const index of times(4))
+          code.emit('VEX_Vmovups_xmm_xmmm128', xmm(index), rowOfFour('RAX', 'R8', 'R9', index));
         for (const first of [0, 2]) {
           code.emit('VEX_Vunpcklps_xmm_xmm_xmmm128', xmm(4 + first), xmm(first), xmm(first + 1));
           code.emit('VEX_Vunpckhps_xmm_xmm_xmmm128', xmm(5 + first), xmm(first), xmm(first + 1));
@@ -160,7 +95,8 @@ function transposeRows(code: Assembler): void {
           code.emit('VEX_Vunpcklpd_xmm_xmm_xmmm128', xmm(2 * half), xmm(4 + half), xmm(6 + half));
           code.emit('VEX_Vunpckhpd_xmm_xmm_xmmm128', xmm(2 * half + 1), xmm(4 + half), xmm(6 + half));
         }
-        for (const index of times(4)) code.emit('VEX_Vmovups_xmmm128_xmm', row('RDX', 'R10', 'R11', index), xmm(index));
+        for (const index of times(4))
+          code.emit('VEX_Vmovups_xmmm128_xmm', rowOfFour('RDX', 'R10', 'R11', index), xmm(index));
         code.emit('Lea_r64_m', 'RAX', { base: 'RAX', index: 'R8', scale: 4 });
         code.emit('Add_rm64_imm32', 'RDX', 16);
       });
@@ -246,7 +182,18 @@ export function assembleRoutines(set: InstructionSet) {
       return [tileKey(tile), code.routine(() => multiplyTiles(code, set, tile))];
     }),
   );
+  const direct = new Map(
+    DIRECT_TYPES.map((type): [TensorType, { convert: number; dots: number[] }] => [
+      type,
+      {
+        convert: code.routine(() => convertDirectly(code, set, type)),
+        dots: times(set.dotColumns).map((index) => code.routine(() => dotTiles(code, set, type, index + 1))),
+      },
+    ]),
+  );
   return {
+    /** For the types that the kernel reads itself. `dots` has a routine for each count of columns, from one. */
+    direct,
     entry: code.routine(() => runLists(code)),
     idle: code.routine(() => undefined),
     convert: code.routine(() => convertRows(code)),

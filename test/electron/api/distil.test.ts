@@ -71,10 +71,11 @@ test('the printed command trains on the rows, with the results masked and the si
 });
 
 test('Ctrl-C loses no finished run, and other filters ask the teacher nothing', async () => {
-  const { address, requests } = await mockServer((body, _, count) =>
+  const { url, requests } = await mockServer((body, _, count) =>
     count === 6 ? void job.signalGroup('SIGINT') : stepFor(body),
   );
-  const out = newFile();
+  // One run at a time, so that the first has ended by then.
+  const [address, out] = [`${url}?limit=1#small`, newFile()];
   const job = whetstone.start('distil', ...flags({ model: address, data, documents: notes, out, attempts: 1 }));
   expect(await job.ended).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(/same command goes on/) });
   expect(readdirSync(path.dirname(out))).toEqual([]);

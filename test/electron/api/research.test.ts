@@ -61,7 +61,7 @@ describe('asking', () => {
     const request = { question, files: [notes], model, agent: 'chain' };
     expect((await finished(reading.plan(request))).mode).toBe('research');
     await expect(finished(reading.plan({ ...request, mode: 'sweep' }))).rejects.toThrow(/--agent is for research/);
-    await expect(asked('x', { mode: 'sweep' })).rejects.toThrow(/Only --mode research can use a server/);
+    await expect(asked('x', { mode: 'whole' })).rejects.toThrow(/--mode whole needs weights/);
   });
 
   test('is scored by eval, with what it took', async () => {

@@ -125,6 +125,17 @@ test('held-out rows that leave nothing to train on, or have no goal, are refused
   await expect(finished(api.runs.train({ ...recipe, heldOut: data }))).rejects.toThrow('add --goal');
 });
 
+test('a supervised run is judged by a reward of its own, but only with the goal for that', async () => {
+  const asked = { ...recipe, steps: 1, heldOut: dataFile(rows.slice(0, 3)) };
+  const anything = { kind: 'regex', pattern: '^', weight: 0.25 };
+  const { run } = await finished(api.runs.train({ ...asked, goal: 'reward', reward: anything }));
+  const { scores } = await finished(api.runs.result({ run }));
+  expect([scores.base.value, scores.tuned.value]).toEqual([0.25, 0.25]);
+  await expect(finished(api.runs.train({ ...asked, goal: 'replies', reward: anything }))).rejects.toThrow(
+    '--reward is for reinforcement learning',
+  );
+});
+
 test('conversations are kept, the latest first, and a damaged one is listed with its reason', async () => {
   const conversation = (id) => ({
     id,

@@ -7,7 +7,6 @@ import { Pool } from '../../../native/ggml/pool.ts';
 import { floats } from '../../../native/ggml/tensor.ts';
 import { ARCHITECTURES } from '../../../native/model/config.ts';
 import { Model } from '../../../native/model/model.ts';
-import { Passes } from '../../../native/model/passes.ts';
 import { randomAdapter, randomWeights } from '../../../native/model/random-model.ts';
 import { buildTree } from '../../../native/model/token-tree.ts';
 import { seededRandom } from '../../../native/random.ts';
@@ -18,9 +17,9 @@ import { openCpu, plan, randomBatch, runtime, tinyConfig } from '../../support/e
 
 const WARM = { temperature: 0.7, topP: 1 };
 
-async function withPolicy(use, { architecture = 'qwen3', type = 'f32', ...options } = {}) {
+async function withPolicy(use, { architecture = 'qwen3', type = 'f32', sizes, ...options } = {}) {
   using device = openCpu(options);
-  const config = tinyConfig(architecture);
+  const config = tinyConfig(architecture, sizes);
   using network = new Model(device, randomWeights(runtime.ggml, config, { typeOf: () => type }), plan());
   using trainer = new Trainer(network, randomAdapter(config, 8), plan());
   const policy = (changes = {}) => ({
@@ -101,29 +100,53 @@ test('without temperature each token is the likeliest, and entropy is that of th
     });
   }));
 
+/** Counts the tokens that go through the layers. */
+function countingReads() {
+  const counter = { read: 0 };
+  const takeUnread = GrowingTree.prototype.takeUnread;
+  const spy = vi.spyOn(GrowingTree.prototype, 'takeUnread').mockImplementation(function () {
+    const unread = takeUnread.call(this);
+    counter.read += unread.length;
+    return unread;
+  });
+  return Object.assign(counter, { [Symbol.dispose]: () => spy.mockRestore() });
+}
+
 test('a prompt is read once for its whole group, and so are replies for as long as they are the same', async () => {
-  let read = 0;
-  const onGraph = (nodes) => {
-    const lookUp = nodes.find(({ tensor, sources }) => tensor.op === 'GET_ROWS' && sources[0].shape[1] === 288);
-    if (nodes.length < 6 && lookUp) read += lookUp.tensor.shape[1];
-  };
+  using counter = countingReads();
   const group = requests({ steer: () => [] }).slice(4, 8);
-  await withPolicy(({ policy }) => generate(policy(), group, { temperature: 0, topP: 1 }), { onGraph });
-  expect(read).toBe(42 + 11);
+  await withPolicy(({ policy }) => generate(policy(), group, { temperature: 0, topP: 1 }));
+  expect(counter.read).toBe(42 + 11);
 });
 
-test('Metal and CUDA accept every graph of decoding, with a cache in half precision', async () => {
-  const [refused, types] = [[], new Set()];
+test.each([false, true])(
+  'a step is one graph, which is built again only when it is outgrown (portable: %s)',
+  (portable) => {
+    let built = 0;
+    const onGraph = (nodes) => (built += Number(nodes.filter(({ tensor }) => tensor.op === 'GLU').length === 2));
+    const long = requests({ steer: () => [], maxNewTokens: 90 }).slice(0, 4);
+    return withPolicy(
+      async ({ policy, trainer }) => {
+        expect(await worstGap(trainer, await generate(policy(), long, WARM))).toBeLessThan(1e-4);
+        expect([built > 1, built < 8]).toEqual([true, true]);
+      },
+      { portable, onGraph, sizes: { headSize: 64 } },
+    );
+  },
+);
+
+test('Metal and CUDA accept every graph of decoding, with flash attention on a cache in half precision', async () => {
+  const [refused, flashed] = [[], new Set()];
   const onGraph = (nodes) => {
     refused.push(...refusedNodes(nodes));
-    for (const { tensor } of nodes) types.add(tensor.type);
+    for (const { tensor, sources } of nodes) if (tensor.op === 'FLASH_ATTN_EXT') flashed.add(sources[1].type);
   };
   const gap = await withPolicy(
     async ({ policy, trainer }) => worstGap(trainer, await generate(policy(), requests(), WARM)),
-    { type: 'q8_0', portable: true, onGraph },
+    { type: 'q8_0', portable: true, onGraph, sizes: { headSize: 64 } },
   );
   expect(refused).toEqual([]);
-  expect(types).toContain('f16');
+  expect(flashed).toContain('f16');
   expect(gap).toBeLessThan(0.2);
 });
 
@@ -201,19 +224,14 @@ test('a wave counts a shared prompt once, and a request that cannot fit goes alo
 
 test('a decoder that remembers writes the same, and reads only what is new while its cache has room', async () => {
   async function rounds(remembers, cacheTokens) {
-    let read = 0;
-    const infer = Passes.prototype.infer;
-    using _spy = vi.spyOn(Passes.prototype, 'infer').mockImplementation(function (batch, caches) {
-      read += batch.tokens.length;
-      return infer.call(this, batch, caches);
-    });
+    using counter = countingReads();
     const tokens = await withPolicy(async ({ policy }) => {
       using decoder = new Decoder(policy({ cacheTokens }), WARM, remembers);
       const first = await decoder.answer(requests());
       const later = requests().map((one, index) => ({ ...one, prompt: Int32Array.of(...first[index].tokens, 7) }));
       return [await decoder.answer(later), await decoder.answer(requests())].flat().map((call) => [...call.tokens]);
     });
-    return { tokens, read };
+    return { tokens, read: counter.read };
   }
   const [plain, roomy, tight] = [await rounds(false, 4096), await rounds(true, 4096), await rounds(true, 100)];
   expect([roomy.tokens, tight.tokens]).toEqual([plain.tokens, plain.tokens]);

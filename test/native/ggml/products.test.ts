@@ -96,10 +96,12 @@ describe.each(usableInstructionSets(runtime.llama.systemInfo))('the matrix kerne
       types,
       upTo(20),
       upTo(1700),
-      upTo(14),
+      upTo(24),
       upTo(2),
-      (form, anyType, vectors, depth, n, stack) => {
+      (form, anyType, vectors, depth, columns, stack) => {
         const type = form === 'sumOuterProducts' ? 'f32' : anyType;
+        // With fewer columns, ggml's own multiplies the other quantised types.
+        const n = form === 'mulMat' ? 16 + columns : columns;
         const whole = (size, multiple) => Math.ceil(size / multiple) * multiple;
         const m = whole(16 * vectors, form === 'mulMat' ? 1 : blockLength(type));
         const k = form === 'mulMat' ? whole(depth, Math.max(4, blockLength(type))) : depth;
@@ -109,11 +111,28 @@ describe.each(usableInstructionSets(runtime.llama.systemInfo))('the matrix kerne
     fc.assert(property, { numRuns: 80 });
   });
 
+  test('dots the commonest types with a few columns', () => {
+    using device = withThreads(2);
+    const sizes = fc.record({
+      m: upTo(30).map((tiles) => 4 * tiles),
+      n: upTo(11),
+      k: upTo(9).map((steps) => 32 * steps),
+      stack: upTo(2),
+    });
+    const property = fc.property(
+      fc.constantFrom('f32', 'f16', 'q8_0'),
+      sizes,
+      (type, size) => void check(device, 'mulMat', type, size),
+    );
+    fc.assert(property, { numRuns: 60 });
+  });
+
   test('gives the same bits with any number of threads', () => {
     const results = [1, 3, 7].map((threads) => {
       using device = withThreads(threads);
       return [
         check(device, 'mulMat', 'q8_0', { m: 208, n: 29, k: 1056, stack: 1 }),
+        check(device, 'mulMat', 'q8_0', { m: 80, n: 43, k: 864, stack: 1 }),
         check(device, 'mixRows', 'f32', { m: 16, n: 2, k: 5, stack: 1 }),
       ];
     });

@@ -8,7 +8,7 @@ import { randomAdapter, randomWeights } from '../../../native/model/random-model
 import { targetCount } from '../../../native/model/token-tree.ts';
 import { cosine, dot, norm, sum } from '../../../native/numbers.ts';
 import { BatchRunner } from '../../../native/train/batch-runner.ts';
-import { meanLoss } from '../../../native/train/trainer.ts';
+import { sequenceLosses } from '../../../native/train/trainer.ts';
 import { gradientOf, openCpu, plan, randomBatch, relativeError, runtime, tinyConfig } from '../../support/engine.ts';
 
 const paths = [
@@ -35,10 +35,10 @@ describe.each(paths)('through the operations that $path', ({ portable }) => {
       const original = values.slice();
       // Mostly along the gradient, so that the slope stands out from rounding, but not only.
       const direction = gradients[index].map((value, at) => (value / norm(gradients[index])) * (1 + Math.sin(at)));
-      const lossAt = (step) => {
+      const lossAt = async (step) => {
         values.set(original.map((value, at) => value + step * direction[at]));
-        live.upload();
-        return meanLoss(runner, batch, plan());
+        live.weights.write(live.host.parameters);
+        return sum(await sequenceLosses(runner, batch, plan())) / sum(batch.map(targetCount));
       };
       const slope = ((await lossAt(0.004)) - (await lossAt(-0.004))) / 0.008;
       values.set(original);
@@ -119,5 +119,5 @@ test('a new adapter leaves the model as it was', async () => {
   using bare = new BatchRunner(model, plan());
   using adapted = new BatchRunner(model, plan(), live);
   const batch = randomBatch([20]);
-  expect(await meanLoss(adapted, batch, plan())).toBe(await meanLoss(bare, batch, plan()));
+  expect(await sequenceLosses(adapted, batch, plan())).toEqual(await sequenceLosses(bare, batch, plan()));
 });

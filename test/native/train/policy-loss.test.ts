@@ -6,7 +6,16 @@ import { targetCount } from '../../../native/model/token-tree.ts';
 import { sum } from '../../../native/numbers.ts';
 import { divergence, importanceWeights, policyLoss, policyObjective } from '../../../native/train/policy-loss.ts';
 import { likelihood, Trainer } from '../../../native/train/trainer.ts';
-import { openCpu, plan, randomBatch, relativeError, runtime, tinyConfig } from '../../support/engine.ts';
+import {
+  meanLoss,
+  openCpu,
+  plan,
+  randomBatch,
+  relativeError,
+  runtime,
+  stateOf,
+  tinyConfig,
+} from '../../support/engine.ts';
 
 const GRPO = {
   ...{ ratio: 'token', clipLow: 0.2, clipHigh: 0.2, kl: 0, importance: 'off', importanceCap: 2 },
@@ -199,7 +208,7 @@ test('an update makes the rewarded reply likelier, and the others less likely', 
 test('updates that count as one leave nothing behind when a later one is stopped', () =>
   withTrainer({}, async (trainer) => {
     const everything = async () =>
-      structuredClone([trainer.state, trainer.adapter.parameters, await trainer.meanLoss(GROUP)]);
+      structuredClone([stateOf(trainer), trainer.currentAdapter().parameters, await meanLoss(trainer, GROUP)]);
     const before = await everything();
     const updates = async () => {
       await trainer.step(policyObjective(GROUP, GRPO), STEP);

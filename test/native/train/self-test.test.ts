@@ -1,3 +1,5 @@
+// A process holds one build of ggml, and the other files load the one without a GPU.
+// @vitest-environment-options {"alone": "self-test"}
 import { describe, expect, test } from 'vitest';
 import { Device, listDevices } from '../../../native/ggml/device.ts';
 import { openRuntime } from '../../../native/ggml/runtime.ts';
@@ -22,6 +24,13 @@ test.each([
   [
     'its softmax is too sharp',
     (ggml) => ({ softMax: (context, x, mask, factor) => ggml.softMax(context, x, mask, 1.3 * factor, 0) }),
+  ],
+  [
+    'its optimiser goes uphill',
+    (ggml) => ({
+      adamW: (context, weights, gradient, ...rest) =>
+        ggml.adamW(context, weights, ggml.scale(context, gradient, -1, 0), ...rest),
+    }),
   ],
   [
     'it reads the wrong part of a distribution, which only sampling does',

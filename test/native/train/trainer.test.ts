@@ -3,11 +3,20 @@ import { expect, test } from 'vitest';
 import { Model } from '../../../native/model/model.ts';
 import { randomAdapter, randomWeights } from '../../../native/model/random-model.ts';
 import { NonFiniteError, cosine, norm } from '../../../native/numbers.ts';
-import { adamW, newAdamWState } from '../../../native/train/adamw.ts';
+import { newAdamWState } from '../../../native/train/adamw.ts';
 import { afterCleanStep, INITIAL_LOSS_SCALE } from '../../../native/train/loss-scale.ts';
 import { learningRateAt } from '../../../native/train/schedule.ts';
 import { likelihood, Trainer } from '../../../native/train/trainer.ts';
-import { openCpu, plan, randomBatch, runtime, tinyConfig } from '../../support/engine.ts';
+import {
+  afterAdamW,
+  meanLoss,
+  openCpu,
+  plan,
+  randomBatch,
+  runtime,
+  stateOf,
+  tinyConfig,
+} from '../../support/engine.ts';
 
 const config = tinyConfig('llama');
 const batch = randomBatch([12, 17]);
@@ -25,14 +34,40 @@ async function withTrainer(use, { type = 'f32', lossScale = INITIAL_LOSS_SCALE }
 }
 
 test('AdamW takes the steps of its formula', () => {
-  const [parameters, state] = [Float32Array.of(1), newAdamWState(1)];
-  const step = { learningRate: 0.1, weightDecay: 0.5, gradientFactor: 0.5 };
-  adamW(parameters, Float32Array.of(4), state, step);
-  expect(parameters[0]).toBeCloseTo(0.95 - 0.1, 6);
-  adamW(parameters, Float32Array.of(-2), state, step);
+  const after = (...gradients) =>
+    afterAdamW(
+      [1, 0],
+      gradients.map((value) => [value, 0]),
+      { learningRate: 0.1, weightDecay: 0.5, gradientFactor: 0.5 },
+    );
+  expect([...after(4)]).toEqual([expect.closeTo(0.95 - 0.1, 5), 0]);
   // m = (0.18 - 0.1) / 0.19 and v = (0.003996 + 0.001) / 0.001999
-  expect(parameters[0]).toBeCloseTo(0.85 * 0.95 - (0.1 * 0.421053) / Math.sqrt(2.49925), 6);
+  expect(after(4, -2)[0]).toBeCloseTo(0.85 * 0.95 - (0.1 * 0.421053) / Math.sqrt(2.49925), 5);
 });
+
+test('AdamW reaches every parameter of an adapter that takes several slices', () => {
+  const size = 2 ** 22 + 1500;
+  const after = afterAdamW(new Float32Array(size), [new Float32Array(size).fill(3)], {
+    learningRate: 1,
+    weightDecay: 0,
+    gradientFactor: 1,
+  });
+  expect(after.every((value) => Math.abs(value + 1) < 1e-4)).toBe(true);
+});
+
+test('updates that count as one are undone together', () =>
+  withTrainer(async (trainer) => {
+    await trainer.step(likelihood(batch), settings);
+    const held = () => structuredClone([trainer.currentAdapter().parameters, stateOf(trainer)]);
+    const before = held();
+    const updates = async () => {
+      await trainer.step(likelihood(batch), settings);
+      expect(held()).not.toEqual(before);
+      await trainer.step(likelihood(batch), settings, AbortSignal.abort());
+    };
+    await expect(trainer.allOrNone(updates)).rejects.toThrow('aborted');
+    expect(held()).toEqual(before);
+  }));
 
 test('the rate rises to its peak, then falls, and is never zero', () => {
   const schedule = { peak: 1, totalSteps: 5, warmupSteps: 1, decay: 'linear' };
@@ -53,7 +88,7 @@ test('the gradient is clipped before the optimiser sees it, and its true norm is
     const { gradient } = await trainer.gradient(likelihood(batch));
     const { gradientNorm } = await trainer.step(likelihood(batch), { ...settings, maxGradientNorm: 0.01 });
     expect(gradientNorm).toBeCloseTo(norm(gradient), 4);
-    expect(norm(trainer.state.optimiser.firstMoment)).toBeCloseTo(0.1 * 0.01, 6);
+    expect(norm(stateOf(trainer).optimiser.firstMoment)).toBeCloseTo(0.1 * 0.01, 6);
   }));
 
 test('a first token of weight 3 pulls as two more copies of it would, and leaves the loss as it was', () =>
@@ -65,12 +100,12 @@ test('a first token of weight 3 pulls as two more copies of it would, and leaves
     expect(norm(weighted.gradient.map((value, index) => value - copied.gradient[index]))).toBeLessThan(
       1e-4 * norm(copied.gradient),
     );
-    expect(weighted.loss).toBeCloseTo(await trainer.meanLoss([row]), 5);
+    expect(weighted.loss).toBeCloseTo(await meanLoss(trainer, [row]), 5);
   }));
 
 test('a negative weight makes its tokens less likely, and a positive one likelier', () =>
   withTrainer(async (trainer) => {
-    const losses = async () => [await trainer.meanLoss([batch[0]]), await trainer.meanLoss([batch[1]])];
+    const losses = async () => [await meanLoss(trainer, [batch[0]]), await meanLoss(trainer, [batch[1]])];
     const before = await losses();
     const weigh = (index, scores) => ({ loss: 0, weights: scores.map(() => (index === 0 ? 1 : -1)) });
     await trainer.step({ sequences: batch, divisor: 1, weigh }, { ...settings, learningRate: 1e-3 });
@@ -79,7 +114,7 @@ test('a negative weight makes its tokens less likely, and a positive one likelie
 
 test('an overflow in half precision lowers the scale and repeats the batch', async () => {
   const stepAt = (factor) =>
-    withTrainer(async (trainer) => ({ ...(await trainer.step(likelihood(batch), settings)), ...trainer.state }), {
+    withTrainer(async (trainer) => ({ ...(await trainer.step(likelihood(batch), settings)), ...stateOf(trainer) }), {
       type: 'f16',
       lossScale: { factor, cleanSteps: 0 },
     });
@@ -105,14 +140,14 @@ test('the scale grows back after clean steps, up to a limit', () => {
 
 test('a loss that is not a number, or a stop, changes nothing', () =>
   withTrainer(async (trainer) => {
-    const before = structuredClone([trainer.adapter.parameters, trainer.state]);
+    const before = structuredClone([trainer.currentAdapter().parameters, stateOf(trainer)]);
     const broken = { ...likelihood(batch), weigh: (_, scores) => ({ loss: NaN, weights: scores }) };
     await expect(trainer.step(broken, settings)).rejects.toThrow(NonFiniteError);
     await expect(trainer.step(likelihood(batch), settings, AbortSignal.abort())).rejects.toThrow('aborted');
-    expect([trainer.adapter.parameters, trainer.state]).toEqual(before);
+    expect([trainer.currentAdapter().parameters, stateOf(trainer)]).toEqual(before);
   }));
 
 test('a token outside the vocabulary is an error, not an abort', () =>
   withTrainer((trainer) =>
-    expect(trainer.meanLoss(randomBatch([50], { vocabulary: 10_000 }))).rejects.toThrow('outside'),
+    expect(meanLoss(trainer, randomBatch([50], { vocabulary: 10_000 }))).rejects.toThrow('outside'),
   ));

@@ -3,7 +3,7 @@ import { rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { chooseCompute } from '../../devices/compute.ts';
 import { locateCorpus, nameUnread } from '../../documents/library/corpus.ts';
-import { describeFailure, UsageError } from '../../errors.ts';
+import { describeFailure, NoRowsError, UsageError } from '../../errors.ts';
 import { chooseDestination, openStaging, publish } from '../../export/destination.ts';
 import type { JobContext } from '../../jobs/events.ts';
 import { JobWorker } from '../../jobs/job-worker.ts';
@@ -28,9 +28,10 @@ export interface Distilled extends Tally {
   readonly next: { readonly train: string; readonly reinforce?: string };
 }
 
-const isTeam = (request: DistilRequest): boolean => request.team || MEMBERS.some((member) => request[member]);
+const isTeam = (request: Omit<DistilRequest, 'out'>): boolean =>
+  request.team || MEMBERS.some((member) => request[member]);
 
-function expectSound(request: DistilRequest): void {
+export function expectSoundDistillation(request: Omit<DistilRequest, 'out'>): void {
   const { agent = 'chain', documents, library } = request;
   if ((documents ?? library) === undefined)
     throw new UsageError('The teacher needs something to search; add --documents or --library.');
@@ -82,7 +83,7 @@ function nextCommands(request: DistilRequest, settings: ResearchSettings, data: 
 }
 
 export async function distil(workspace: Workspace, request: DistilRequest, context: JobContext): Promise<Distilled> {
-  expectSound(request);
+  expectSoundDistillation(request);
   const { rows, unsolved } = await destinationsOf(request);
   const { documents, library, data } = request;
   const answers = [data, rows.path, unsolved.path];
@@ -104,7 +105,7 @@ export async function distil(workspace: Workspace, request: DistilRequest, conte
     const cause = context.signal.aborted ? 'Stopped.' : describeFailure(error);
     throw new Error(`${cause} The finished runs are recorded, and the same command goes on from them.`);
   });
-  if (tally.rows === 0) throw new Error(whyNothingIsLeft(tally.dropped));
+  if (tally.rows === 0) throw new NoRowsError(whyNothingIsLeft(tally.dropped));
 
   await publish(files.rows, rows);
   const unsolvedPath = tally.unsolved > 0 ? unsolved.path : undefined;

@@ -18,7 +18,7 @@ const Recording = z.array(z.object({ said: z.string(), result: z.string().option
 const withOpening = (said: string): string =>
   said.includes(THINK_CLOSE) && !said.split(THINK_CLOSE, 1)[0]?.includes(THINK_OPEN) ? THINK_OPEN + said : said;
 
-/** All that models wrote for one question. Only one question's is in memory at a time. */
+/** All that models wrote for one question. Only those of the questions under way are in memory. */
 export class Recordings {
   private constructor(
     private readonly folder: string,

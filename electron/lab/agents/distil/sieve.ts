@@ -1,5 +1,5 @@
 // Takes the runs of one question after another through the filters, and counts what each drops.
-import { RefusedPrompt } from '../../chat/server-stream.ts';
+import { RefusedPrompt } from '../../chat/server-faults.ts';
 import { estimateTokens } from '../../documents/passages.ts';
 import { describeFailure, UsageError } from '../../errors.ts';
 import type { Question } from '../../evaluation/questions.ts';

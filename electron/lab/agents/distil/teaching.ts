@@ -4,6 +4,7 @@ import type { LanguageModel } from '../../chat/language-model.ts';
 import type { Conversation } from '../../chat/messages.ts';
 import { keyOf } from '../../documents/asking/reading-cache.ts';
 import type { CorpusRef } from '../../documents/library/corpus.ts';
+import { UsageError } from '../../errors.ts';
 import type { Speaker } from '../../models/resolve.ts';
 import { recordingsFolder, type Workspace } from '../../workspace/workspace.ts';
 import { briefed } from '../briefed.ts';
@@ -11,7 +12,8 @@ import { runResearch } from '../loop.ts';
 import type { ResearchSettings } from '../settings.ts';
 import type { Step } from '../strategies/strategy.ts';
 import type { Tools } from '../tools/tool.ts';
-import { identityOf, researchersOf, type Cast, type Voices } from './cast.ts';
+import { identityOf, type Voices } from '../../chat/voices.ts';
+import { researchersOf, type Cast } from './cast.ts';
 import { Recordings } from './recording.ts';
 import type { DistilRequest } from './request.ts';
 import { rewriteThoughts, THOUGHT } from './rewrite.ts';
@@ -83,8 +85,12 @@ export class Teaching {
     };
     const model = members ? teamOf(members, settings) : await voice(teacher, true);
     const assistant = members?.reflector ?? (await voice(teacher));
-    const task = { question, settings, tools: this.toolbox(), assistant };
+    const isServed = researchersOf(cast).some((speaker) => 'url' in speaker);
+    const task = { question, settings, tools: this.toolbox(), assistant, isServed };
     const run = await runResearch(model, task, { signal: this.signal, temperature, seed, maxNewTokens });
+    // It says nothing of the teacher, so it is not recorded.
+    if (isServed && run.ending === 'time' && run.steps.at(-1)?.said.text === '')
+      throw new UsageError('The server did not reply in time; look at its log, or raise --max-seconds.');
     this.recorded++;
     return run;
   }

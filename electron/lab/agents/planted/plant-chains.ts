@@ -43,6 +43,4 @@ export async function plantChains(
   return { corpus, search, chains };
 }
 
-export const jsonLines = (rows: readonly object[]): string => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
-
 export const questionRow = ({ question, answer }: Chain) => ({ question, answer });

@@ -7,10 +7,11 @@ import { DocumentsToRows } from '../../documents/memory/plant.ts';
 import { Planting } from '../../documents/memory/planted-rows.ts';
 import { UsageError } from '../../errors.ts';
 import type { JobContext } from '../../jobs/events.ts';
+import { jsonLines } from '../../json.ts';
 import { counted } from '../../wording.ts';
 import { statOf, writeAtomically } from '../../workspace/files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { jsonLines, plantChains, questionRow, SPARE } from './plant-chains.ts';
+import { plantChains, questionRow, SPARE } from './plant-chains.ts';
 
 export const ChainsRequest = z.strictObject({
   ...DocumentsToRows.shape,

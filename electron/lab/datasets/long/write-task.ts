@@ -3,6 +3,7 @@ import { ChatFormat } from '../../chat/chat-format.ts';
 import type { Habits } from '../../chat/habits.ts';
 import { Vocabulary } from '../../chat/vocabulary.ts';
 import { progressReporter, type JobContext } from '../../jobs/events.ts';
+import { jsonLine } from '../../json.ts';
 import { writeAtomically } from '../../workspace/files.ts';
 import type { LongRows } from './request.ts';
 import { longRows, type Ruler } from './rows.ts';
@@ -45,7 +46,7 @@ export async function writeLongRows({ texts, wanted, file, habits, out }: Order,
         longest: Math.max(longest, tokens),
       };
       progress(++written.rows);
-      yield await setImmediate(`${JSON.stringify(row)}\n`, { signal: context.signal });
+      yield await setImmediate(jsonLine(row), { signal: context.signal });
     }
   }
   await writeAtomically(out, lines());

@@ -12,7 +12,7 @@ import { locateCorpus, type CorpusRef } from '../library/corpus.ts';
 import type { Answer, ReadingPlan } from './answer.ts';
 import { intentOf } from './intent.ts';
 import { contextFolder, modelKey, readKept, shareKept } from './kept-context.ts';
-import { likelyWindow, planReading, secondsOf, windowOf, type Situation } from './plan.ts';
+import { likelyWindow, planReading, secondsOf, serverMode, windowOf, type Situation } from './plan.ts';
 import { profileOf, type Profile } from './profile.ts';
 import type { AskRequest } from './request.ts';
 
@@ -50,9 +50,7 @@ async function prepare(workspace: Workspace, request: AskRequest, context: JobCo
   const ref = await locateCorpus(workspace, request, context);
   const resolved = await resolveSpeaker(workspace, request.model, context);
   if ('url' in resolved) {
-    if (request.perFile) throw new UsageError('--per-file takes a sweep, and that a model on this machine; give one.');
-    if (!['auto', 'research'].includes(request.mode))
-      throw new UsageError('Only --mode research can use a server; choose that, or a model on this machine.');
+    serverMode(request);
     return { ref, server: resolved };
   }
   const model = { ...resolved, habits: mergeHabits(resolved.habits, request) };
@@ -71,7 +69,9 @@ export async function ask(workspace: Workspace, request: AskRequest, context: Jo
   const plan = setting && planReading(setting);
   if (plan) secondsOf(plan, plan.mode);
   await using worker = new JobWorker();
-  const compute = await chooseCompute(workspace, worker, request.device, context);
+  // A server's sweep does not even search, so nothing is computed here.
+  const isIdle = server && serverMode(request).mode === 'sweep';
+  const compute = isIdle ? { useGpu: false } : await chooseCompute(workspace, worker, request.device, context);
   return await (server
     ? worker.run('askServer', { workspace, request, server, ref, compute }, context)
     : worker.run('ask', { workspace, setting, ref, compute }, context));

@@ -8,6 +8,7 @@ import { listFrom, recordsOf, tableOf } from './records.ts';
 import { weigh } from './relevance.ts';
 import { plainly, sentencesIn } from './sentences.ts';
 import { allEvidence, bestEvidence, evidenceByFile } from './select.ts';
+import { sweepByServer } from './server-sweep.ts';
 import { summariesByFile, summarise, summariseEvidence } from './summary.ts';
 import { sharedWith } from './support.ts';
 import { sweep } from './sweep.ts';
@@ -32,7 +33,7 @@ export async function bySweep(inquiry: Inquiry): Promise<Findings> {
   const perFile = isPerFile(inquiry.request, inquiry.intent);
   if (inquiry.intent.kind === 'summary')
     return perFile ? tableOf(inquiry, await summariesByFile(inquiry)) : summarise(inquiry);
-  const weighed = await sweep(inquiry, perFile);
+  const weighed = await (inquiry.reader.capacity ? sweepByServer : sweep)(inquiry, perFile);
   if (!perFile) return conclude(inquiry, at(weighed, 0));
   return tableOf(inquiry, await recordsOf(inquiry, await evidenceByFile(inquiry, weighed)));
 }

@@ -19,6 +19,8 @@ export interface Team {
   readonly assistant: LanguageModel;
   readonly trained?: Researcher;
   readonly contextLength?: number;
+  /** The requests that a server's model takes at once. */
+  readonly capacity?: number;
 }
 
 type ResearchInquiry = Pick<Inquiry, 'request' | 'intent' | 'corpus' | 'coverage' | 'search' | 'signal' | 'report'>;
@@ -30,7 +32,7 @@ function whyUnanswered({ runs, answer }: Conclusion): string | undefined {
 
 export async function byResearch(inquiry: ResearchInquiry, team: Team): Promise<Findings> {
   const { request, intent, corpus, coverage, search, signal, report } = inquiry;
-  const { workspace, model, assistant } = team;
+  const { workspace, model, assistant, capacity } = team;
   const { runs, combine, temperature, seed, maxNewTokens } = request;
   const settings = researchSettings(request, team.trained, team.contextLength);
   const toolbox = await openToolbox({ corpus, search, workspace }, settings);
@@ -51,7 +53,17 @@ export async function byResearch(inquiry: ResearchInquiry, team: Team): Promise<
   report({ kind: 'progress', label: 'Researching' });
   const conclusion = await investigate(
     briefed(model, request.system),
-    { question, settings, toolbox, assistant, runs, combine, isSupported },
+    {
+      question,
+      settings,
+      toolbox,
+      assistant,
+      runs,
+      combine,
+      isSupported,
+      width: capacity,
+      isServed: capacity !== undefined,
+    },
     { signal, temperature, seed, maxNewTokens, onTrace },
   );
   for (const run of conclusion.runs) for (const step of run.steps) coverage.add(step.observation?.sources ?? []);
@@ -73,7 +85,8 @@ export async function byResearch(inquiry: ResearchInquiry, team: Team): Promise<
       agent: settings.agent,
       ...conclusion.usage,
       runs: conclusion.runs.map(({ answer, ending }) => ({ answer, ending })),
-      trace,
+      // Runs may have gone side by side. What combines them is of run 0.
+      trace: trace.toSorted((a, b) => (a.run || Number.MAX_VALUE) - (b.run || Number.MAX_VALUE)),
     },
   };
 }

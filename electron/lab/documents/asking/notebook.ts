@@ -31,6 +31,10 @@ export class Notebook {
     return new Notebook(file, new Map(text.split('\n').filter(Boolean).flatMap(parseLine)));
   }
 
+  get isEmpty(): boolean {
+    return this.results.size === 0;
+  }
+
   has(input: unknown): boolean {
     return this.results.has(keyOf(input));
   }

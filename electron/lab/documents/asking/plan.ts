@@ -34,6 +34,8 @@ const RESEARCH = { steps: 3, written: 60, instructions: 150 };
 /** Read for each token of text, with the instruction and the question. */
 const OVERHEAD = { chunk: 1.2, sentence: 2.2 };
 
+const PER_FILE_REFUSAL = 'A row for each file takes a sweep; leave out the mode, or choose sweep.';
+
 /** For `whole`: past what the planner allows, or for `auto`, past the trained length. */
 export class TooLong extends Error {}
 
@@ -120,7 +122,7 @@ function estimates(situation: Situation): ReadingPlan['modes'] {
   });
   const sweep = taking(sweepSeconds(situation));
   if (request.perFile) {
-    const refused = { refusal: 'A row for each file takes a sweep; leave out the mode, or choose sweep.' };
+    const refused = { refusal: PER_FILE_REFUSAL };
     return { whole: refused, sweep, memory: refused, search: refused, research: refused };
   }
   const whole = (): ReadingPlan['modes']['whole'] => {
@@ -146,12 +148,25 @@ function estimates(situation: Situation): ReadingPlan['modes'] {
 export const thoroughMode = ({ reader }: Habits, intent: Intent): Mode =>
   reader && !wantsEverything(intent) ? 'memory' : 'sweep';
 
+const onlyForResearch = (option: string): Error =>
+  new UsageError(`--${kebabCase(option)} is for research; choose --mode research, or leave it out.`);
+
+/** A sweep sends a server all the text, so it is never chosen unasked. */
+export function serverMode(request: AskRequest): Pick<ReadingPlan, 'mode' | 'reason'> {
+  const [{ mode, perFile }, option] = [request, researchOptionOf(request)];
+  if (!['auto', 'research', 'sweep'].includes(mode))
+    throw new UsageError(`--mode ${mode} needs weights; choose research or sweep, or a model on this machine.`);
+  if (perFile && mode === 'research') throw new UsageError(PER_FILE_REFUSAL);
+  if (!perFile && mode !== 'sweep') return { mode: 'research', reason: 'A server researches, unless it is to sweep.' };
+  if (option) throw onlyForResearch(option);
+  return { mode: 'sweep', reason: perFile ? 'Each file needs an answer of its own.' : 'You chose it.' };
+}
+
 function choose(situation: Situation, { whole }: ReadingPlan['modes']): Pick<ReadingPlan, 'mode' | 'reason'> {
   const { request, intent, model, kept } = situation;
   const option = researchOptionOf(request);
   if (option && request.mode === 'auto') return { mode: 'research', reason: 'You set it up.' };
-  if (option && request.mode !== 'research')
-    throw new UsageError(`--${kebabCase(option)} is for research; choose --mode research, or leave it out.`);
+  if (option && request.mode !== 'research') throw onlyForResearch(option);
   if (request.mode !== 'auto') return { mode: request.mode, reason: 'You chose it.' };
   if (isPerFile(request, intent)) return { mode: 'sweep', reason: 'Each file needs an answer of its own.' };
   if (wantsEverything(intent) && intent.kind !== 'summary')

@@ -51,6 +51,19 @@ export const extraction = withExamples(COPY, [
   ['The tenant shall pay a deposit of $900 on signing.', 'What is the deposit?', '$900'],
 ]);
 
+/** For a model that gives no likelihoods. Small ones can copy a sentence, and cannot give its number. */
+export const choiceFrom = withExamples(
+  'Copy all the sentences of the text that answer the question, or a part of it, as {"sentences": [...]}. If none does, the list is empty.',
+  [
+    [
+      'It rained. Rex fled from the kennel. Fido stayed.',
+      'Which dog escaped?',
+      '{"sentences": ["Rex fled from the kennel."]}',
+    ],
+    ['The library closes at six. Dogs must wait.', 'When does the museum open?', '{"sentences": []}'],
+  ],
+);
+
 /** Of a long conversation, only these last turns are shown to the model. */
 const KEPT_TURNS = 4;
 

@@ -28,7 +28,9 @@ export interface Exchange extends Conversation {
 /** A model that is scripted can stand in for one in tests. */
 export interface Reader {
   readonly name: string;
-  readonly profile: Profile;
+  readonly profile: Pick<Profile, 'trial'>;
+  /** The requests that a server's model takes at once. One on this machine has none. */
+  readonly capacity?: number;
   /** Minus the log-probability of each reply. */
   surprise(exchanges: readonly Exchange[], signal: AbortSignal): Promise<number[]>;
   speaking(habits: Habits): LanguageModel;

@@ -56,7 +56,7 @@ async function entriesOf(workspace: Workspace, shelf: Shelf) {
   return entries.sort((a, b) => a.used - b.used);
 }
 
-async function removeUnlessUsed(folder: string): Promise<boolean> {
+export async function removeUnlessUsed(folder: string): Promise<boolean> {
   if (await isLocked(lockOf(folder))) return false;
   await rm(folder, { recursive: true, force: true });
   return true;

@@ -1,4 +1,5 @@
 // Lists, counts, totals and the rows for each file. The model only points at words; code counts and adds.
+import { spread } from '../../chat/server-work.ts';
 import { counted, listed } from '../../wording.ts';
 import type { Span } from '../document.ts';
 import { queryTerms } from '../search/terms.ts';
@@ -42,12 +43,13 @@ async function recordOf(inquiry: Inquiry, evidence: Span): Promise<Claim> {
 
 export async function recordsOf(inquiry: Inquiry, evidence: readonly (Span | undefined)[]) {
   const show = watch(inquiry, 'Noting the answers', evidence.length);
-  const [records, found] = [[] as (Claim | undefined)[], evidence.filter((one) => one !== undefined)];
-  for (const one of evidence) {
-    records.push(one && (await recordOf(inquiry, one)));
-    show(records.length, () => found);
-  }
-  return records;
+  const found = evidence.filter((one) => one !== undefined);
+  let done = 0;
+  return spread(evidence, inquiry.reader.capacity ?? 1, async (one) => {
+    const record = one && (await recordOf(inquiry, one));
+    show(++done, () => found);
+    return record;
+  });
 }
 
 /** One item for all that name the same thing. */

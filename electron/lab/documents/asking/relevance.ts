@@ -1,5 +1,6 @@
 // The model's two ways to weigh a text against a question. Neither has it write anything.
 import { at, ranges } from '../../../../native/numbers.ts';
+import { spread } from '../../chat/server-work.ts';
 import { textOf, type Span } from '../document.ts';
 import { judgeTrial, shareExplained, type Evidence } from './evidence.ts';
 import type { Inquiry } from './inquiry.ts';
@@ -13,10 +14,12 @@ import { sharedWith } from './support.ts';
 const BATCH = 32;
 
 export async function surprises({ notebook, reader, signal }: Inquiry, all: readonly Exchange[]): Promise<number[]> {
+  const recall = (some: readonly Exchange[]) => notebook.recall(some, (unknown) => reader.surprise(unknown, signal));
+  if (reader.capacity) return (await spread(all, reader.capacity, (one) => recall([one]))).flat();
   const results: number[] = [];
   for (const { start, length } of ranges(all.length, BATCH)) {
     signal.throwIfAborted();
-    results.push(...(await notebook.recall(all.slice(start, start + length), (some) => reader.surprise(some, signal))));
+    results.push(...(await recall(all.slice(start, start + length))));
   }
   return results;
 }

@@ -24,8 +24,9 @@ const STEP = 8;
 /** Whether each text answers the question. */
 async function verdicts(inquiry: Inquiry, texts: readonly string[]): Promise<boolean[]> {
   const [checks, show] = [[] as number[], watch(inquiry, 'Checking the evidence', texts.length)];
+  const step = STEP * (inquiry.reader.capacity ?? 1);
   while (checks.length < texts.length) {
-    checks.push(...(await check(inquiry, texts.slice(checks.length, checks.length + STEP))));
+    checks.push(...(await check(inquiry, texts.slice(checks.length, checks.length + step))));
     show(checks.length);
   }
   const mark = passMark([...new Set(checks)], await trialOf(inquiry));

@@ -1,5 +1,6 @@
 // Summaries of passages, and then of groups of summaries, each of which keeps the sentences that it rests on.
 import { at } from '../../../../native/numbers.ts';
+import { spread } from '../../chat/server-work.ts';
 import type { Span } from '../document.ts';
 import { cutCorpus, estimateTokens } from '../passages.ts';
 import { NOTHING, type Claim, type Findings, type Inquiry } from './inquiry.ts';
@@ -36,8 +37,13 @@ async function shorten(inquiry: Inquiry, { text, sources }: Claim, about?: strin
 async function combine(inquiry: Inquiry, notes: readonly Claim[], about?: string): Promise<Claim | undefined> {
   let groups = groupsOf(notes, SUMMARY.chunkTokens);
   while (groups.length > 1) {
-    const [shorter, show] = [[] as Claim[], watch(inquiry, 'Combining summaries', groups.length)];
-    for (const group of groups) show(shorter.push(await shorten(inquiry, group, about)));
+    const show = watch(inquiry, 'Combining summaries', groups.length);
+    let done = 0;
+    const shorter = await spread(groups, inquiry.reader.capacity ?? 1, async (group) => {
+      const note = await shorten(inquiry, group, about);
+      show(++done);
+      return note;
+    });
     groups = groupsOf(shorter, SUMMARY.chunkTokens);
   }
   return groups[0];
@@ -56,14 +62,17 @@ async function readAll(inquiry: Inquiry, perFile: boolean): Promise<Claim[][]> {
   const { corpus, coverage, notebook, request } = inquiry;
   const chunks = cutCorpus(corpus, SUMMARY.chunkTokens);
   const [notes, show] = [corpus.documents.map((): Claim[] => []), watch(inquiry, 'Reading', chunks.length)];
-  for (const [index, chunk] of chunks.entries()) {
+  let done = 0;
+  const read = await spread(chunks, inquiry.reader.capacity ?? 1, async (chunk) => {
     const passage = { text: headed(corpus, chunk), sources: sentencesIn(corpus, chunk) };
     const isAll = chunks.length === 1 && !perFile;
-    if (!isAll && request.soFar && !notebook.has(summaryOf(passage.text))) continue;
-    at(notes, chunk.document).push(isAll ? passage : await shorten(inquiry, passage));
+    if (!isAll && request.soFar && !notebook.has(summaryOf(passage.text))) return [];
+    const note = isAll ? passage : await shorten(inquiry, passage);
     coverage.add([chunk]);
-    show(index + 1);
-  }
+    show(++done);
+    return [{ chunk, note }];
+  });
+  for (const { chunk, note } of read.flat()) at(notes, chunk.document).push(note);
   return notes;
 }
 
@@ -71,13 +80,12 @@ export const summarise = async (inquiry: Inquiry): Promise<Findings> =>
   conclude(inquiry, (await readAll(inquiry, false)).flat());
 
 export async function summariesByFile(inquiry: Inquiry): Promise<(Claim | undefined)[]> {
-  const [rows, isInSource] = [[] as (Claim | undefined)[], sourceIn(inquiry)];
-  for (const notes of await readAll(inquiry, true)) {
+  const isInSource = sourceIn(inquiry);
+  return spread(await readAll(inquiry, true), inquiry.reader.capacity ?? 1, async (notes) => {
     const all = await combine(inquiry, notes);
     const row = all && notes.length > 1 ? await shorten(inquiry, all) : all;
-    rows.push(row && { ...row, text: withTrueQuotations(row.text, isInSource) });
-  }
-  return rows;
+    return row && { ...row, text: withTrueQuotations(row.text, isInSource) };
+  });
 }
 
 /** Of what the evidence says, however much there is. */

@@ -7,16 +7,30 @@ import { MOST_CITED, type Evidence } from './evidence.ts';
 import { inOrder, NOTHING, type Claim, type Findings, type Inquiry } from './inquiry.ts';
 import { fromEvidence } from './prompts.ts';
 import { quotationGuard, sourceOf, withTrueQuotations } from './quotations.ts';
+import type { Reader } from './reader.ts';
 import { trialOf } from './relevance.ts';
 import { headed, plainly, sentencesIn } from './sentences.ts';
 import { attribute, isSupported, sharedWith, supportedStart } from './support.ts';
 
-/** A step on the way: greedy, without thinking, and kept in the notebook. */
-export async function jot(inquiry: Inquiry, conversation: Conversation, maxNewTokens: number): Promise<string> {
+/** The room for a server's model that thinks although it is asked not to. */
+const UNASKED_REASONING = 4096;
+
+/** Greedy, and without thinking. */
+export async function stepReply(reader: Reader, conversation: Conversation, options: ReplyOptions): Promise<string> {
+  const ask = (maxNewTokens?: number): Promise<Reply> =>
+    reader
+      .speaking({ thinking: 'off' })
+      .reply(conversation, { ...options, maxNewTokens, temperature: 0, thinkingBudget: 0 });
+  const reply = await ask(options.maxNewTokens);
+  const onlyThought = reader.capacity !== undefined && reply.cutOff && reply.text.trim() === '';
+  return (onlyThought ? await ask(UNASKED_REASONING) : reply).text.trim();
+}
+
+/** A step on the way, which is kept in the notebook. */
+export async function jot(inquiry: Inquiry, conversation: Conversation, maxNewTokens: number, schema?: object) {
   const { notebook, reader, signal } = inquiry;
   signal.throwIfAborted();
-  const options = { signal, maxNewTokens, temperature: 0, thinkingBudget: 0 };
-  const write = async () => [(await reader.speaking({ thinking: 'off' }).reply(conversation, options)).text.trim()];
+  const write = async () => [await stepReply(reader, conversation, { signal, maxNewTokens, schema })];
   return at(await notebook.recall([conversation], write), 0);
 }
 

@@ -1,5 +1,5 @@
 // From a library, or from files and folders, to the text that a question is put to.
-import { rm, stat } from 'node:fs/promises';
+import { open, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { at } from '../../../../native/numbers.ts';
@@ -37,7 +37,7 @@ export interface CorpusRequest {
   /** With a library, only these of its files and folders. */
   readonly files?: readonly string[];
   readonly encoding?: string;
-  /** Files of questions, which would give their answers away if they lay among the documents. */
+  /** Files of questions, which would give their answers away if they lay among the documents. With these, written rows are left out too. */
   readonly answers?: readonly (string | undefined)[];
 }
 
@@ -95,6 +95,17 @@ export function refOf({ files, skipped }: Contents): CorpusRef {
   return { documents, unreadFiles };
 }
 
+/** Whether these are rows that synthesis wrote, which often lie beside their documents. */
+async function holdsWrittenRows(file: string): Promise<boolean> {
+  const handle = /\.jsonl$/i.test(file) ? await open(file).catch(() => undefined) : undefined;
+  try {
+    for await (const line of handle?.readLines({ autoClose: false }) ?? []) return /"modelWritten": ?true/.test(line);
+    return false;
+  } finally {
+    await handle?.close();
+  }
+}
+
 /** Reads what is new or changed. It throws if there is no text at all. */
 export async function locateCorpus(
   workspace: Workspace,
@@ -111,6 +122,7 @@ export async function locateCorpus(
     throw new Error(second ? `None of the ${unreadFiles.length} files could be read. ${first.reason}` : first.reason);
   }
   const answers = new Set(request.answers?.map((file) => file && path.resolve(file)));
+  for (const { file } of request.answers ? documents : []) if (await holdsWrittenRows(file)) answers.add(file);
   const searched = documents.filter(({ file }) => !answers.has(file));
   if (searched.length === 0)
     throw new UsageError('There is nothing to search but the questions; give other --documents.');

@@ -2,6 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { readLines } from '../../datasets/text-stream.ts';
+import { jsonLine } from '../../json.ts';
 import { writeAtomically } from '../../workspace/files.ts';
 import { ExtractedText, type Corpus, type SourceDocument } from '../document.ts';
 import { Version } from './text-cache.ts';
@@ -10,7 +11,7 @@ const Kept = ExtractedText.extend({ file: z.string(), name: z.string(), version:
 
 export async function writeSnapshot(file: string, { documents }: Corpus): Promise<void> {
   async function* lines(): AsyncGenerator<string> {
-    for (const document of documents) yield await setImmediate(`${JSON.stringify(document)}\n`);
+    for (const document of documents) yield await setImmediate(jsonLine(document));
   }
   await writeAtomically(file, lines());
 }

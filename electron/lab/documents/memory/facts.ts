@@ -137,7 +137,7 @@ export const KINDS: readonly Kind[] = [
   kind(
     'person',
     oneOf('badger, canary, ferret, gecko, hamster, hedgehog, otter, parrot, rabbit, tortoise'),
-    '@ keeps a pet #. | The noisy # next door lives with @ as a pet. | @ feeds a pet # twice a day in the kitchen. | The pet of @ is a small #. | A tame # is the animal that @ keeps. | At home @ looks after a pet, an old #.',
+    '@ keeps a pet #. | The noisy # next door lives with @ as a pet. | @ feeds a pet # twice a day in the services. | The pet of @ is a small #. | A tame # is the animal that @ keeps. | At home @ looks after a pet, an old #.',
     'What pet does @ keep? | Which animal belongs to @? | What kind of animal is the pet of @?',
   ),
   kind(

@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { UsageError } from '../../errors.ts';
 import type { JobContext } from '../../jobs/events.ts';
+import { jsonLine } from '../../json.ts';
 import { statOf, writeAtomically } from '../../workspace/files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { readCorpus, type CorpusRequest } from '../library/corpus.ts';
@@ -37,20 +38,24 @@ export async function writeRows(file: string, rows: Iterable<PlantedRow>, { sign
   async function* lines(): AsyncGenerator<string> {
     for (const row of rows) {
       tasks[row.task]++;
-      yield await setImmediate(`${JSON.stringify(row)}\n`, { signal });
+      yield await setImmediate(jsonLine(row), { signal });
     }
   }
   await writeAtomically(file, lines());
   return tasks;
 }
 
-/** Where rows of so many tokens in all are to be written. */
-export async function newRowsFile(given: string, tokens: number): Promise<string> {
-  const out = path.resolve(given);
+export function expectRoomForRows(tokens: number): void {
   if (tokens > MOST_TOKENS)
     throw new UsageError(
       `The rows may have ${MOST_TOKENS.toLocaleString('en')} tokens in all; lower --rows or --tokens.`,
     );
+}
+
+/** Where rows of so many tokens in all are to be written. */
+export async function newRowsFile(given: string, tokens: number): Promise<string> {
+  const out = path.resolve(given);
+  expectRoomForRows(tokens);
   if (await statOf(out)) throw new UsageError(`${out} exists already; remove it, or choose another --out.`);
   return out;
 }

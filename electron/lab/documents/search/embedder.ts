@@ -1,10 +1,11 @@
-import type { LlamaEmbeddingContext, LlamaModel } from 'node-llama-cpp';
+import type { LlamaEmbeddingContext, LlamaModel, Token } from 'node-llama-cpp';
 import { listDevices } from '../../../../native/ggml/device.ts';
 import { readGguf } from '../../../../native/ggml/gguf-reader.ts';
 import { openRuntime } from '../../../../native/ggml/runtime.ts';
 import { architectureOf } from '../../../../native/model/config.ts';
 import { norm } from '../../../../native/numbers.ts';
 import { engineBytes } from '../../chat/engine-bytes.ts';
+import { countSampler } from '../../chat/spent-samplers.ts';
 import type { Compute } from '../../devices/compute.ts';
 import { describeFailure } from '../../errors.ts';
 import type { JobContext } from '../../jobs/events.ts';
@@ -25,12 +26,15 @@ export class Embedder implements AsyncDisposable {
     private readonly prefixes: ReturnType<typeof prefixesFor>,
     private readonly poolsLast: boolean,
     private readonly memory: MemoryClaim,
+    /** The longest text that it reads whole. */
+    readonly mostTokens: number,
   ) {}
 
   static async open(
     { name, path: file }: Pick<StoredModel, 'name' | 'path'>,
     compute: Compute,
     job?: JobContext,
+    longest = MOST_TOKENS,
   ): Promise<Embedder> {
     const [runtime, weights] = [await openRuntime(compute), await readGguf(file)];
     const onGpu = compute.useGpu && listDevices(runtime).length > 1;
@@ -39,14 +43,15 @@ export class Embedder implements AsyncDisposable {
     try {
       model = await runtime.llama.loadModel({ modelPath: file, gpuLayers: onGpu ? 'auto' : 0 });
       // A text that is split over two batches would be pooled from the second alone.
-      const size = Math.min(MOST_TOKENS, model.trainContextSize);
+      const size = Math.min(longest, model.trainContextSize);
       const context = await model.createEmbeddingContext({
         contextSize: size,
         batchSize: size,
         threads: runtime.threads,
       });
       const poolsLast = weights.metadata[`${architectureOf(weights)}.pooling_type`] === POOLING.last;
-      return new Embedder(model, context, prefixesFor(name, weights.metadata), poolsLast, memory);
+      const prefixes = prefixesFor(name, weights.metadata);
+      return new Embedder(model, context, prefixes, poolsLast, memory, size - RESERVED_TOKENS);
     } catch (error) {
       await Promise.all([model?.dispose(), memory[Symbol.asyncDispose]()]);
       throw new Error(`llama.cpp cannot load ${file} (${describeFailure(error)}); download it again.`, {
@@ -55,14 +60,26 @@ export class Embedder implements AsyncDisposable {
     }
   }
 
+  get dimensions(): number {
+    return this.model.embeddingVectorSize;
+  }
+
+  tokenise(text: string): Token[] {
+    return this.model.tokenize(text, false);
+  }
+
+  embed(role: 'query' | 'passage', text: string): Promise<Float32Array> {
+    return this.vectorOf(this.tokenise(this.prefixes[role] + text));
+  }
+
   /** Of length 1. */
-  async embed(role: 'query' | 'passage', text: string): Promise<Float32Array> {
+  async vectorOf(text: readonly Token[]): Promise<Float32Array> {
     const { eos } = this.model.tokens;
-    const most = Math.min(MOST_TOKENS, this.model.trainContextSize) - RESERVED_TOKENS;
-    const tokens = this.model.tokenize(this.prefixes[role] + text, false).slice(0, most);
+    const tokens = text.slice(0, this.mostTokens);
     // Such a model reads its vector at the end token, and some of its files do not ask for one.
     if (this.poolsLast && eos !== null) tokens.push(eos);
-    const vector = new Float32Array(this.model.embeddingVectorSize);
+    const vector = new Float32Array(this.dimensions);
+    countSampler(this.model);
     vector.set((await this.context.getEmbeddingFor(tokens)).vector);
     const length = norm(vector);
     if (!Number.isFinite(length))

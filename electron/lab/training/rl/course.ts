@@ -1,5 +1,6 @@
 // A step of reinforcement learning: draw prompts, sample and score replies, pass the gate, update.
 import { at, ranges } from '../../../../native/numbers.ts';
+import { seededRandom } from '../../../../native/random.ts';
 import { THINKING_SAMPLING } from '../../chat/language-model.ts';
 import { mean } from '../../evaluation/statistics.ts';
 import type { JobContext } from '../../jobs/events.ts';
@@ -13,7 +14,7 @@ import { supervisedStep } from '../supervised.ts';
 import { bandAt } from './band-changes.ts';
 import { measuresOf } from './batch-measures.ts';
 import { batchEntropy, passGate } from './entropy-gate.ts';
-import { entropiesOf, gradeGroups, promptsToRefill } from './grading.ts';
+import { entropiesOf, gradeGroups, promptsToRefill, withCopies } from './grading.ts';
 import type { Phase } from './phases.ts';
 import { probe } from './probe.ts';
 import { PromptDraw, STREAMS } from './prompt-draw.ts';
@@ -37,6 +38,14 @@ export interface Syllabus {
   readonly warmUp: Batches;
   readonly phases: readonly Phase[];
   readonly totalSteps: number;
+}
+
+/** The warm-up has a schedule of its own. */
+export function settingsAt({ recipe, totalSteps }: Syllabus, step: number) {
+  const { sftSteps, sftLr } = recipe;
+  return step <= sftSteps
+    ? stepSettings({ ...recipe, lr: sftLr, schedule: 'linear', warmup: 0, rampSteps: 0 }, step, sftSteps)
+    : stepSettings(recipe, step - sftSteps, totalSteps - sftSteps);
 }
 
 const meanReward = ({ replies }: Group): number => mean(replies.map(({ reward }) => reward));
@@ -79,15 +88,10 @@ export class RlCourse implements Course {
       bench: { trainer },
       context: { signal },
     } = this;
-    const { recipe, phases, totalSteps } = syllabus;
-    const { sftSteps } = recipe;
+    const { recipe, phases } = syllabus;
     const step = done + 1;
-    if (step <= sftSteps) {
-      const settings = stepSettings(
-        { ...recipe, lr: recipe.sftLr, schedule: 'linear', warmup: 0, rampSteps: 0 },
-        step,
-        sftSteps,
-      );
+    const settings = settingsAt(syllabus, step);
+    if (step <= recipe.sftSteps) {
       return { measures: { ...(await supervisedStep(trainer, syllabus.warmUp.at(step), settings, signal)), phase: 0 } };
     }
     if (!before) trainer.restartOptimiser();
@@ -98,8 +102,11 @@ export class RlCourse implements Course {
     const choice = (await bandAt(run, step)) ?? recipe.entropyBand;
     const { band, gate, firstEntropies } = passGate(before ?? FIRST_STATE, entropy, choice);
     const graded = gradeGroups(groups, gate, recipe);
-    const settings = stepSettings(recipe, step - sftSteps, totalSteps - sftSteps);
-    const update = await updatePolicy(trainer, graded, recipe, { step: settings, measureKl: isCheck, signal });
+    const batch =
+      recipe.refill === 'copies'
+        ? withCopies(graded, recipe.batch, seededRandom(recipe.seed, STREAMS.copies, step))
+        : graded;
+    const update = await updatePolicy(trainer, batch, recipe, { step: settings, measureKl: isCheck, signal });
     await saveRollouts(run, { step, groups: showGroups(this.rollouts.vocabulary, graded) });
     this.#noteIdleness(update.updates);
     const { learningRate } = settings;

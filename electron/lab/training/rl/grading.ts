@@ -1,5 +1,6 @@
 // Decides what each reply of a batch teaches.
 import { at } from '../../../../native/numbers.ts';
+import { pick, type Random } from '../../../../native/random.ts';
 import { mean } from '../../evaluation/statistics.ts';
 import type { RlRecipe } from '../defaults.ts';
 import { advantagesOf, isFlat, overlongPenalty, roundAdvantages } from './advantages.ts';
@@ -18,7 +19,15 @@ export type GradedGroup = Group<GradedRollout>;
 
 type Grading = Pick<
   RlRecipe,
-  'batch' | 'resample' | 'advantage' | 'maxNewTokens' | 'overlong' | 'cutOff' | 'spareRepliesAbove' | 'discount'
+  | 'batch'
+  | 'resample'
+  | 'refill'
+  | 'advantage'
+  | 'maxNewTokens'
+  | 'overlong'
+  | 'cutOff'
+  | 'spareRepliesAbove'
+  | 'discount'
 >;
 
 export const entropiesOf = ({ trajectory }: Rollout): number[] => trajectory.flatMap(({ entropies }) => entropies);
@@ -44,7 +53,8 @@ export function gradeGroups(groups: readonly Group[], gate: Gate, settings: Grad
   // The limit on length may leave a long prompt less room than the recipe gives, and then less of a buffer.
   const penaltyOf = ({ length }: Rollout, { maxNewTokens }: Group['question']): number =>
     overlongPenalty(length, { maxNewTokens, overlong: (settings.overlong * maxNewTokens) / settings.maxNewTokens });
-  const kept = settings.resample > 0 ? groups.filter((group) => !isFlatGroup(group)).slice(0, settings.batch) : groups;
+  const dropsFlat = settings.resample > 0 || settings.refill === 'copies';
+  const kept = dropsFlat ? groups.filter((group) => !isFlatGroup(group)).slice(0, settings.batch) : groups;
   const all = advantagesOf(
     kept.map(({ question, replies }) => ({
       task: question.task,
@@ -71,6 +81,13 @@ export function gradeGroups(groups: readonly Group[], gate: Gate, settings: Grad
       return { ...graded, ...fateOf(reply, advantage, gate, settings) };
     }),
   }));
+}
+
+/** WebSailor's DUPO, which fills a batch without sampling again. */
+export function withCopies(groups: readonly GradedGroup[], batch: number, random: Random): GradedGroup[] {
+  const useful = groups.filter((group) => !isFlatGroup(group));
+  const length = useful.length > 0 ? Math.min(batch, groups.length) - useful.length : 0;
+  return [...groups, ...Array.from({ length }, () => pick(useful, random))];
 }
 
 /** DAPO's dynamic sampling: how many fresh prompts should fill the batch, going by those so far. At most three batches. */

@@ -46,14 +46,14 @@ export async function probe(
   });
   const sampling = (performance.now() - began) / 1000;
   const found = judgeSignal(
-    showGroups(rollouts.vocabulary, gradeGroups(groups, 'open', { ...recipe, resample: 0 })),
+    showGroups(rollouts.vocabulary, gradeGroups(groups, 'open', { ...recipe, resample: 0, refill: 'off' })),
     recipe.reward,
   );
 
   const calls = groups.flatMap(({ replies }) => replies.flatMap(({ trajectory }) => trajectory));
   const references = sequencesOf(questions);
   const [sampled, written] = [treesIn(calls, bench), treesIn(references, bench)];
-  const speed = await measureSpeed(bench.model, bench.trainer.adapter, bench.plan, sampled, signal);
+  const speed = await measureSpeed(bench.model, bench.trainer.currentAdapter(), bench.plan, sampled, signal);
   const timeOf = (trees: typeof sampled, work: 'training' | 'scoring') => sum(trees.map((tree) => speed[work](tree)));
   // After a warm-up, replies are about as long as the references.
   const warmsUp = stepsDone < sftSteps && references.length > 0;

@@ -18,6 +18,7 @@ export const STREAMS = {
   probe: 9,
   survey: 10,
   selection: 11,
+  copies: 12,
 };
 
 export interface Drawn {

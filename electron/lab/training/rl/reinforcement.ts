@@ -13,7 +13,7 @@ import { counted, listed, quoted } from '../../wording.ts';
 import { lessonsAmong } from '../agents/lessons.ts';
 import { Batches, sampleBatches } from '../curriculum.ts';
 import { withRlDefaults } from '../defaults.ts';
-import type { Ground, Method } from '../method.ts';
+import type { Ground, Method, Outline } from '../method.ts';
 import type { Run } from '../run-store.ts';
 import { SAMPLED_BATCHES } from '../supervised.ts';
 import { RlCourse, type Syllabus } from './course.ts';
@@ -25,7 +25,7 @@ import { Rollouts } from './rollouts.ts';
 /** A larger cache would only let more replies be written at once. */
 const MOST_CACHE_BYTES = 2e9;
 
-async function syllabusOf(run: Run, vocabulary: Vocabulary, context: JobContext): Promise<Syllabus> {
+export async function syllabusOf(run: Run, vocabulary: Vocabulary, context: JobContext): Promise<Syllabus> {
   const recipe = withRlDefaults(run.record.recipe);
   const notify = (message: string): void => context.report({ kind: 'notice', message });
   const split = await encodeQuestions(run, recipe, vocabulary, context);
@@ -80,6 +80,16 @@ function phasesShown({ recipe: { sftSteps }, phases }: Syllabus): Method['phases
   return sftSteps > 0 ? [{ ...at(shown, 0), label: 'Warm-up', firstStep: 1, lastStep: sftSteps }, ...shown] : shown;
 }
 
+export const outlineOf = (syllabus: Syllabus, vocabulary: Vocabulary): Outline => ({
+  phases: phasesShown(syllabus),
+  stretches: syllabus.phases.map(({ firstStep, rows }, index) => ({
+    // The warm-up is on the first phase's rows.
+    firstStep: index === 0 ? 1 : firstStep,
+    limit: Math.min(syllabus.recipe.maxLength ?? Infinity, vocabulary.contextLength),
+    longest: longestOf(rows.map((row) => at(syllabus.training, row))),
+  })),
+});
+
 export async function reinforcement(
   run: Run,
   { base, reach, reward, compute }: Ground & { reward: SettledReward },
@@ -105,13 +115,7 @@ export async function reinforcement(
     totalSteps,
     training,
     validation,
-    phases: phasesShown(syllabus),
-    stretches: syllabus.phases.map(({ firstStep, rows }, index) => ({
-      // The warm-up is on the first phase's rows.
-      firstStep: index === 0 ? 1 : firstStep,
-      limit: Math.min(recipe.maxLength ?? Infinity, vocabulary.contextLength),
-      longest: longestOf(rows.map((row) => at(syllabus.training, row))),
-    })),
+    ...outlineOf(syllabus, vocabulary),
     branchTokens: recipe.group * Math.max(recipe.maxNewTokens, at(longest, 0).largestCall.maxNewTokens),
     typicalBatches: () => [
       ...sampleBatches(syllabus.warmUp, SAMPLED_BATCHES.forMemory),

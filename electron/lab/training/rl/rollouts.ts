@@ -4,6 +4,7 @@ import { Decoder, generate, type Policy } from '../../../../native/generate/gene
 import { at, sum } from '../../../../native/numbers.ts';
 import { seededRandom, type Random } from '../../../../native/random.ts';
 import { THINK_CLOSE } from '../../chat/messages.ts';
+import { spread } from '../../chat/server-work.ts';
 import type { Vocabulary } from '../../chat/vocabulary.ts';
 import { describeProblem } from '../../datasets/example.ts';
 import { progressReporter, type JobContext } from '../../jobs/events.ts';
@@ -111,14 +112,13 @@ export class Rollouts {
 
   async sample(questions: readonly Question[], sampling: Sampling): Promise<Group[]> {
     const [played, { count }] = [await this.play(questions, sampling), sampling];
-    const groups: Group[] = [];
-    for (const [index, question] of questions.entries()) {
-      const replies: Rollout[] = [];
-      for (let reply = 0; reply < count; reply++)
-        replies.push(await this.#score(question, at(played, index * count + reply)));
-      groups.push({ question, replies: withFailuresLast(replies) });
-    }
-    return groups;
+    const scored = await spread(played, this.scorer.width, (one, index) =>
+      this.#score(at(questions, Math.floor(index / count)), one),
+    );
+    return questions.map((question, index) => ({
+      question,
+      replies: withFailuresLast(scored.slice(index * count, (index + 1) * count)),
+    }));
   }
 
   #request({ prompt, maxNewTokens, stops }: Wanted, random: Random): Request {

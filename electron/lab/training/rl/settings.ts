@@ -52,6 +52,8 @@ export const RlOptions = z.object({
   clipHigh: z.number().min(0).max(10).optional(),
   /** DAPO's dynamic sampling: the most rounds of fresh prompts that replace flat groups. */
   resample: whole.min(0).max(10).optional(),
+  /** WebSailor's: the places of flat groups are filled with copies of the batch's other groups. */
+  refill: z.enum(['copies', 'off']).optional(),
   /** The last tokens before the limit, over which a reply's reward falls by 1. */
   overlong: whole.min(0).optional(),
   cutOff: z.enum(['train', 'skip']).optional(),
@@ -80,3 +82,7 @@ export const RlOptions = z.object({
     .optional(),
 });
 export type RlOptions = z.infer<typeof RlOptions>;
+
+/** Whether only reinforcement learning reads this setting. With the goal `reward`, any run is scored by its reward. */
+export const isForRlOnly = (key: string, goal: string | undefined): boolean =>
+  key in RlOptions.shape && !(goal === 'reward' && key in RewardOptions.shape);

@@ -6,6 +6,7 @@ import { researchSettings, StrategyName } from '../../../../electron/lab/agents/
 import { chain } from '../../../../electron/lab/agents/strategies/chain.ts';
 import { hasResearchFormat } from '../../../../electron/lab/agents/strategies/research.ts';
 import { LlamaEngine } from '../../../../electron/lab/chat/llama-engine.ts';
+import { parseServer } from '../../../../electron/lab/chat/server-address.ts';
 import { ServerModel } from '../../../../electron/lab/chat/server-model.ts';
 import { delta, mockServer, stream } from '../../../support/mock-server.ts';
 import { tinyGguf } from '../../../support/tiny-models.ts';
@@ -82,7 +83,7 @@ describe('with real engines', async () => {
       const pieces = ['\n<search>a</sea', 'rch><result>made up', '</result>'].map((content) => delta({ content }));
       stream(response, delta({ reasoning_content: 'Next.' }), ...pieces, delta({}, 'stop'));
     });
-    const model = new ServerModel({ url: server.url, model: 'small', name: 'small' }, { thinking: 'off' });
+    const model = new ServerModel(parseServer(server.address), { thinking: 'off' });
     const task = { question: 'Who?', settings: researchSettings({ tools: ['search'] }), tools: echo, assistant: model };
     expect(await runResearch(model, task, {})).toMatchObject({ answer: 'Ada', inForm: true });
     expect(server.requests[1].body.messages.slice(2)).toEqual([

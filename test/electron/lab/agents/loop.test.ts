@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { investigate } from '../../../../electron/lab/agents/combine.ts';
@@ -69,7 +69,7 @@ describe('a run', () => {
 });
 
 describe('budgets and guards end in an answer', () => {
-  const hanging = { search: async (_, signal) => (await once(signal, 'abort'), signal.throwIfAborted()) };
+  const hanging = { search: (_, signal) => setTimeout(60_000, undefined, { signal }) };
   const repeating = (call) => (isDemand(call) ? answering('late') : searching('The  Same'));
   test.each([
     ['steps', endless, { maxSteps: 3 }, 3],

@@ -1,3 +1,4 @@
+// @vitest-environment-options {"alone": "export"}
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';

@@ -1,3 +1,4 @@
+// @vitest-environment-options {"alone": "embedding"}
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';

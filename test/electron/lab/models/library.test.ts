@@ -80,7 +80,7 @@ test('more memory never makes a model fit worse, and every verdict occurs', () =
     { numRuns: 40 },
   );
   const large = offers.find(({ name }) => name === 'qwen3-8b');
-  expect([8, 13, 16, 24].map((gigabytes) => rankOn(large, mac(gigabytes)))).toEqual([0, 1, 2, 3]);
+  expect([8, 13, 17, 24].map((gigabytes) => rankOn(large, mac(gigabytes)))).toEqual([0, 1, 2, 3]);
 });
 
 test('the recommendation grows with a GPU and its memory, and always trains there', () => {
@@ -159,7 +159,7 @@ test.each([
     await using engine = await LlamaEngine.open(await resolveModel(workspace, 'other', context), { useGpu: false });
     const reply = await engine
       .speaking({})
-      .reply({ messages: [{ role: 'user', content: 'Hello' }] }, { maxNewTokens: 3 });
+      .reply({ messages: [{ role: 'user', content: 'Hello' }] }, { maxNewTokens: 3, temperature: 0 });
     expect(reply).toMatchObject({ tokens: 3, cutOff: true });
   },
 );

@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import iconv from 'iconv-lite';
 import { describe, expect, test } from 'vitest';
 import { turnWebOff, turnWebOn, webStatus } from '../../../../../electron/lab/agents/tools/web/setting.ts';
+import { parseServer } from '../../../../../electron/lab/chat/server-address.ts';
 import { answerByServer } from '../../../../../electron/lab/documents/asking/by-server.ts';
 import { AskRequest } from '../../../../../electron/lab/documents/asking/request.ts';
 import { UsageError } from '../../../../../electron/lab/errors.ts';
@@ -162,7 +163,7 @@ describe('crawl_page', () => {
     const steps = [`<think>Read.</think>\n<crawl_page>${address}/mill</crawl_page>`, answering('Ada Wren')];
     const model = await mockServer((_body, _response, count) => steps[count - 1]);
     const request = AskRequest.parse({ question: 'Who built the mill?', model: model.address, tools: ['crawl_page'] });
-    const question = { workspace, request, server: { url: model.url, model: 'small' }, compute: { useGpu: false } };
+    const question = { workspace, request, server: parseServer(model.address), compute: { useGpu: false } };
     const corpus = await corpusOf({ 'a.txt': 'Nothing here.' });
     const { citations } = await answerByServer(question, corpus, recordingContext());
     expect(citations).toMatchObject([

@@ -1,4 +1,4 @@
-import { messageOf } from '../shared/connection.ts';
+import { messageOf } from './connection.ts';
 
 /** Something that other processes may change, read again for as long as the component that made this lives. */
 export class Polled<Value> {
