@@ -33,6 +33,10 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': 'off',
       ...UNUSED,
       '@typescript-eslint/no-require-imports': ['error', { allowAsImport: true }],
+      'no-restricted-properties': [
+        'error',
+        { object: 'AbortSignal', property: 'any', message: 'It can lose a timeout; use `either` of jobs/signals.ts.' },
+      ],
     },
   },
   {

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { isAbort } from '../errors.ts';
-import { acquireLock, isLocked } from '../workspace/lock.ts';
+import { acquireLock, acquireLockWithin, isLocked } from '../workspace/lock.ts';
 
 const STOP_POLL_INTERVAL = 100;
 /** Long enough for a job that was just stopped to save and leave. */
-const LOCK_PATIENCE = 3000;
+const LOCK_PATIENCE_SECONDS = 3;
 
 /** Hears when a job starts or ends. */
 export type JobListener<Ended> = (activity: { readonly active: number; readonly ended?: Ended }) => void;
@@ -23,11 +22,8 @@ export class Supervisor {
 
   /** `caller` counts only while the job's lock is waited for. `work` is given the signal of `stop` and `close`. */
   async run<T>(id: string, caller: AbortSignal, work: (stopped: AbortSignal) => Promise<T>): Promise<T> {
-    const signal = AbortSignal.any([caller, AbortSignal.timeout(LOCK_PATIENCE)]);
-    const release = await acquireLock(this.lockOf(id), { signal }).catch((error: unknown) => {
-      if (!isAbort(error) || caller.aborted) throw error;
-      throw new Error(`${id} is still running; wait for it, or stop it ("whetstone ${this.command} stop ${id}").`);
-    });
+    const refusal = `${id} is still running; wait for it, or stop it ("whetstone ${this.command} stop ${id}").`;
+    const release = await acquireLockWithin(this.lockOf(id), LOCK_PATIENCE_SECONDS, caller, refusal);
     const stopper = new AbortController();
     let poll: NodeJS.Timeout | undefined;
     const ending = (async () => {

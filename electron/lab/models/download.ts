@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sum } from '../../../native/numbers.ts';
 import { progressReporter, type JobContext } from '../jobs/events.ts';
+import { either } from '../jobs/signals.ts';
 import { expectFreeDisk, flush, statOf } from '../workspace/files.ts';
 import { fileUrl, hubFetch, refusal, unreachable, type HubFile } from './hub.ts';
 
@@ -41,7 +42,7 @@ async function fetchRest(file: HubFile, part: string, signal: AbortSignal, onByt
   try {
     const response = await hubFetch(fileUrl(file), {
       headers: have > 0 ? { range: `bytes=${have}-` } : {},
-      signal: AbortSignal.any([signal, stalled.signal]),
+      signal: either(signal, stalled.signal),
     }).catch(interrupted);
     if (response.status === 429 || response.status >= 500) interrupted();
     if (!response.ok || !response.body) throw refusal(file.repository, response.status);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { alarmAfter, either } from '../jobs/signals.ts';
 import { CATALOGUE, catalogueEntry, embeddingEntry } from './catalogue.ts';
 
 export interface HubFile {
@@ -9,7 +10,7 @@ export interface HubFile {
   readonly hash: string;
 }
 
-const LISTING_TIMEOUT = 60_000;
+const LISTING_SECONDS = 60;
 
 const Listed = z.object({
   path: z.string(),
@@ -57,7 +58,7 @@ export async function listRepository(repository: string, signal: AbortSignal): P
   const entries: unknown[] = [];
   try {
     const request: typeof fetch = (url, init) =>
-      hubFetch(url, { ...init, signal: AbortSignal.any([signal, AbortSignal.timeout(LISTING_TIMEOUT)]) });
+      hubFetch(url, { ...init, signal: either(signal, alarmAfter(LISTING_SECONDS)) });
     for await (const entry of listFiles({ repo: repository, recursive: true, hubUrl: endpoint(), fetch: request })) {
       if (entry.type === 'file') entries.push(entry);
     }

@@ -8,6 +8,7 @@ import { loadCorpus } from '../documents/library/corpus.ts';
 import { estimateTokens } from '../documents/passages.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { claimMemory } from '../jobs/memory-budget.ts';
+import { Turns } from '../jobs/turns.ts';
 import type { Speaker } from '../models/resolve.ts';
 import { counted } from '../wording.ts';
 import { joinLock } from '../workspace/lock.ts';
@@ -25,7 +26,6 @@ import { DEFAULT_COUNT } from './request.ts';
 import { appendLines, Context, Entry, linesIn, readProgress, setFile, setFolder, setLock } from './set-store.ts';
 import type { Ending, Progress } from './set-store.ts';
 import type { Studio } from './studio.ts';
-import { Turns } from './turns.ts';
 import { Voice } from './voice.ts';
 
 const REPORT_INTERVAL = 1000;

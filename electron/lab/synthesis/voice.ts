@@ -8,9 +8,9 @@ import { asControlFree } from '../chat/server-request.ts';
 import { disarming } from '../chat/tags.ts';
 import type { Notebook } from '../documents/asking/notebook.ts';
 import { keyOf } from '../documents/asking/reading-cache.ts';
+import type { Turns } from '../jobs/turns.ts';
 import { parseJson, spacedJson } from '../json.ts';
 import type { Budget } from './budget.ts';
-import type { Turns } from './turns.ts';
 
 /** SPELL's. */
 const TEMPERATURE = 0.7;

@@ -5,7 +5,7 @@ import { describeFailure, failureKind, isAbort } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { JobQueue } from '../jobs/queue.ts';
 import { removePartials } from '../workspace/files.ts';
-import { acquireLock, type Release } from '../workspace/lock.ts';
+import { acquireLock, acquireLockWithin, type Release } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { publishingActivity } from './activity.ts';
 import { checkpointSteps } from './checkpoints.ts';
@@ -20,7 +20,7 @@ import { showRun, type RunReport } from './run-views.ts';
 
 const STOP_POLL_INTERVAL = 100;
 /** Long enough for the worker of a killed command to save and leave. */
-const LOCK_PATIENCE = 15_000;
+const LOCK_PATIENCE_SECONDS = 15;
 
 /** Hears when a run starts or ends. */
 export type ActivityListener = (activity: {
@@ -121,12 +121,10 @@ export class TrainingService {
     await Promise.allSettled(this.#active.values());
   }
 
-  async #lock(id: string, outer: AbortSignal): Promise<Release> {
-    const signal = AbortSignal.any([outer, AbortSignal.timeout(LOCK_PATIENCE)]);
-    return acquireLock(runFile(await runPlace(this.workspace, id), 'lock'), { signal }).catch((error: unknown) => {
-      if (!isAbort(error) || outer.aborted) throw error;
-      throw new Error(`${id} is still running; wait for it, or stop it with "whetstone runs stop ${id}".`);
-    });
+  async #lock(id: string, signal: AbortSignal): Promise<Release> {
+    const lock = runFile(await runPlace(this.workspace, id), 'lock');
+    const refusal = `${id} is still running; wait for it, or stop it with "whetstone runs stop ${id}".`;
+    return acquireLockWithin(lock, LOCK_PATIENCE_SECONDS, signal, refusal);
   }
 
   /** Gives whether the run has to wait. */

@@ -6,7 +6,8 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { uptime } from 'node:os';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { errorCode } from '../errors.ts';
+import { errorCode, isAbort } from '../errors.ts';
+import { alarmAfter, either } from '../jobs/signals.ts';
 import { namesIn } from './files.ts';
 
 export type Release = () => Promise<void>;
@@ -76,3 +77,9 @@ export async function acquireLock(folder: string, { signal, onWait }: LockOption
     await setTimeout(50 + 200 * Math.random(), undefined, { signal });
   }
 }
+
+/** Waits for so many seconds at most, and then fails with `refusal`. */
+export const acquireLockWithin = (folder: string, seconds: number, signal: AbortSignal, refusal: string) =>
+  acquireLock(folder, { signal: either(signal, alarmAfter(seconds)) }).catch((error: unknown) => {
+    throw isAbort(error) && !signal.aborted ? new Error(refusal) : error;
+  });

@@ -8,6 +8,7 @@ import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { UsageError } from '../../errors.ts';
 import { progressReporter, type JobContext } from '../../jobs/events.ts';
+import { alarmAfter, either } from '../../jobs/signals.ts';
 import { quoted } from '../../wording.ts';
 import { OLLAMA_WEIGHTS, type OllamaSettings } from './modelfile.ts';
 
@@ -16,7 +17,7 @@ const DEFAULT_PORT = 11434;
 const LOOPBACKS: Readonly<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '[::]': '[::1]' };
 // source: isValidPart in Ollama's types/model/name.go
 const NAME = /^(\w[\w-]{0,79}\/)?\w[\w.-]{0,79}(:\w[\w.-]{0,79})?$/;
-const LISTING_TIMEOUT = 10_000;
+const LISTING_SECONDS = 10;
 
 const Listing = z.object({ models: z.array(z.object({ name: z.string() })) });
 const Outcome = z.object({ status: z.unknown().optional(), error: z.string().optional() });
@@ -72,7 +73,12 @@ async function expectSuccess(response: Response): Promise<void> {
 
 /** Fails unless Ollama runs and has no model of this name, which creating one would replace. */
 export async function expectRoomInOllama(address: string, name: string, context: JobContext): Promise<void> {
-  const response = await call(address, 'tags', { signal: AbortSignal.timeout(LISTING_TIMEOUT) }, context);
+  const response = await call(
+    address,
+    'tags',
+    { signal: either(context.signal, alarmAfter(LISTING_SECONDS)) },
+    context,
+  );
   const listing = Listing.safeParse(await response.json().catch(() => undefined)).data;
   if (!listing) throw new Error(`What answers at ${address} is not Ollama; set OLLAMA_HOST to where it runs.`);
   const full = (text: string): string =>

@@ -8,6 +8,7 @@ import { promisify } from 'node:util';
 import { brotliDecompress, gunzip, inflate } from 'node:zlib';
 import { errorCode } from '../../../errors.ts';
 import { VERSION } from '../../../installation.ts';
+import { either } from '../../../jobs/signals.ts';
 import { formatBytes } from '../../../wording.ts';
 import { isPublicAddress } from './addresses.ts';
 import type { Network } from './network.ts';
@@ -126,7 +127,7 @@ export async function download(url: URL, web: Web, signal?: AbortSignal): Promis
   const { seconds } = web.limits ?? WEB_LIMITS;
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), 1000 * seconds);
-  const stop = AbortSignal.any([late.signal, ...(signal ? [signal] : [])]);
+  const stop = either(late.signal, signal);
   try {
     // A look-up cannot be stopped, only left behind.
     const stopped = once(stop, 'abort').then(() => Promise.reject(new WebError('was not waited for')));

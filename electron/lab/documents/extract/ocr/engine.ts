@@ -4,6 +4,7 @@ import { readFile } from 'node:fs/promises';
 import type { Worker as Thread } from 'node:worker_threads';
 import { gunzipSync } from 'node:zlib';
 import type { Line, Worker } from 'tesseract.js';
+import { either } from '../../../jobs/signals.ts';
 import { packageFile } from '../pdf/package-file.ts';
 import type { Grey } from './grey.ts';
 
@@ -53,7 +54,7 @@ export async function recognise(
   thread.ref();
   try {
     // Rejects when the thread fails or the job is stopped, of which tesseract.js learns nothing.
-    const ended = once(thread, 'exit', { signal: AbortSignal.any([signal, finished.signal]) });
+    const ended = once(thread, 'exit', { signal: either(signal, finished.signal) });
     const picture = Buffer.concat([Buffer.from(`P5 ${width} ${height} 255\n`), pixels]);
     const result = await Promise.race([worker.recognize(picture, {}, { text: false, blocks: true }), ended]);
     if (!('data' in result)) throw new Error('OCR ended before its time; try again.');
