@@ -61,7 +61,8 @@ async function follow(session: Session, request: AskRequest): Promise<Answer> {
   const onEvent = (event: JobEvent): void => {
     if (event.kind === 'mode') {
       stream.mode = event.mode;
-      session.display.say(`Mode ${event.mode}, about ${formatDuration(event.seconds)}. ${event.reason}`);
+      const time = event.seconds === undefined ? '' : `, about ${formatDuration(event.seconds)}`;
+      session.display.say(`Mode ${event.mode}${time}. ${event.reason}`);
     }
     if (event.kind === 'trace') session.display.say(describeEntry(event.entry, request.runs));
     // The checked answer follows on standard output, so this is only for a person to watch.

@@ -2,7 +2,6 @@
   import MessageSquare from '@lucide/svelte/icons/message-square';
   import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
   import EmptyState from '../shared/EmptyState.svelte';
-  import { fileName } from '../shared/format.ts';
   import { lab } from '../shared/lab.svelte.ts';
   import Notice from '../shared/Notice.svelte';
   import ProgressLine from '../shared/ProgressLine.svelte';
@@ -37,7 +36,7 @@
         {#each answers as { model, text, reasoning, cutOff }, side (side)}
           {const writing = $derived(chat.job.running && turn === turns.length - 1 && side === chat.writing)}
           <article class="stack">
-            <p class="quiet small clipped">{fileName(lab.titleOf(model))}</p>
+            <p class="quiet small clipped">{lab.shortTitleOf(model)}</p>
             {#if reasoning}<Reasoning text={reasoning} goesOn={writing && !text} />{/if}
             <Markdown {text} />
             {#if writing && !text && !reasoning && progress}

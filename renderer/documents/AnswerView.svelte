@@ -2,7 +2,7 @@
   import Copy from '@lucide/svelte/icons/copy';
   import type { Snippet } from 'svelte';
   import type { Answer, Turn } from '../../electron/api/contract.ts';
-  import { count, duration, fileName, listed } from '../shared/format.ts';
+  import { count, duration, listed } from '../shared/format.ts';
   import { lab } from '../shared/lab.svelte.ts';
   import { forWindow } from '../shared/messages.ts';
   import Reasoning from '../shared/Reasoning.svelte';
@@ -65,7 +65,7 @@
   <p class="row">
     <strong>{coverage < 1 ? `Read ${share(coverage)} of the text` : 'Read all of the text'}</strong>
     <span class="grow clipped small quiet" title={forWindow(answer.reason)}>
-      {MODES[answer.mode].title} · {duration(seconds)} · {fileName(lab.titleOf(request.model))}
+      {MODES[answer.mode].title} · {duration(seconds)} · {lab.shortTitleOf(request.model)}
     </span>
     <button class="plain small copy" onclick={copy} onblur={() => (copied = false)}>
       <Copy />{copied ? 'Copied' : 'Copy'}<span class="unseen"> the answer with its sources</span>

@@ -7,9 +7,11 @@
   import { Job } from '../shared/job.svelte.ts';
   import MessageBox from '../shared/MessageBox.svelte';
   import { forWindow } from '../shared/messages.ts';
+  import { isServerAddress } from '../shared/model-choices.ts';
   import ModelSelect from '../shared/ModelSelect.svelte';
   import { navigation } from '../shared/navigation.svelte.ts';
   import Notice from '../shared/Notice.svelte';
+  import ServerInput from '../shared/ServerInput.svelte';
   import { onceSettled } from '../shared/settled.ts';
   import { choices } from './choices.svelte.ts';
   import ModePicker from './ModePicker.svelte';
@@ -29,7 +31,9 @@
   /** The last one stays while the next is made. */
   let plan = $state.raw<ReadingPlan>();
   const question = $derived(library.draft.trim());
-  const wantsPlan = $derived((question !== '' || showsModes) && choices.model !== '' && readable.length > 0);
+  const lacksAddress = $derived(choices.onServer && !isServerAddress(choices.model));
+  const canPlan = $derived(!choices.onServer && choices.model !== '' && readable.length > 0);
+  const wantsPlan = $derived(canPlan && (question !== '' || showsModes));
   const planned = $derived(plan?.modes[choices.mode === 'auto' ? plan.mode : choices.mode]);
   const usesWeb = $derived((choices.mode === 'research' || choices.mode === 'auto') && !choices.tools.every(isLocal));
 
@@ -47,6 +51,7 @@
   });
 
   function send(): void {
+    if (lacksAddress) return;
     showsModes = false;
     void library.send();
   }
@@ -54,14 +59,23 @@
 
 {#if readable.length > 0 || thread.busy}
   <div class="stack composer">
-    {#if choices.model}
+    {#if choices.model || choices.onServer}
       {#if showsModes}<ModePicker {plan} hasQuestion={question !== ''} />{/if}
       <div class="row wrap">
-        <span class="row model"><ModelSelect label="Model" bind:value={choices.model} /></span>
+        <span class="row model">
+          {#if choices.onServer}
+            <ServerInput label="Model" bind:value={choices.model} />
+          {:else}
+            <ModelSelect label="Model" bind:value={choices.model} />
+          {/if}
+        </span>
         <button aria-expanded={showsModes} onclick={() => (showsModes = !showsModes)}>
           Read: {MODES[choices.mode].title}{#if showsModes}<ChevronDown />{:else}<ChevronUp />{/if}
         </button>
         <label class="row"><input type="checkbox" bind:checked={choices.perFile} />One row for each file</label>
+        <button class="link small" onclick={() => (choices.onServer = !choices.onServer)}>
+          {choices.onServer ? 'Use a model here' : 'Use a server'}
+        </button>
       </div>
       <MessageBox
         label="Question"
@@ -78,6 +92,14 @@
           <button class="link" onclick={() => library.ticked.clear()}>Ask all</button>
         {:else if readable.length > 0}
           {readable.length > 1 ? `All ${count(readable.length)} files.` : `In ${readable[0]?.name}.`}
+        {/if}
+        {#if lacksAddress}
+          <strong class="warn">Type the address of an OpenAI-compatible server, from http:// on.</strong>
+        {:else if choices.onServer}
+          <strong class="warn">
+            {choices.mode === 'sweep' || choices.perFile ? 'All the text is' : 'The passages that it finds are'} sent to the
+            server.
+          </strong>
         {/if}
         {#if usesWeb}<strong class="warn">Web searches leave this computer.</strong>{/if}
         {#if planner.error}
@@ -96,6 +118,7 @@
     {:else}
       <Notice title="No model to read with yet" text="Download one; it then runs on this computer.">
         <button class="primary" onclick={() => navigation.go('models')}>Get a model</button>
+        <button onclick={() => (choices.onServer = true)}>Use a server</button>
       </Notice>
     {/if}
   </div>

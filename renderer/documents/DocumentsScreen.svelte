@@ -32,7 +32,7 @@
   });
   $effect(() => {
     const models = modelChoices(lab.library, lab.runs);
-    if (!models.some(({ value }) => value === choices.model))
+    if (!choices.onServer && !models.some(({ value }) => value === choices.model))
       choices.model = (models.find(({ hasAdapter }) => !hasAdapter) ?? models[0])?.value ?? '';
   });
 </script>

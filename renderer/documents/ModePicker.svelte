@@ -7,6 +7,9 @@
   import RouteNote from './RouteNote.svelte';
   import { about, MODES } from './wording.ts';
 
+  const NEEDS_WEIGHTS = 'Needs a model on this computer.';
+  const SERVER_AUTO = 'Researches, or sweeps if each file is to have a row.';
+
   const { plan, hasQuestion }: { plan: ReadingPlan | undefined; hasQuestion: boolean } = $props();
   const modes = Object.keys(MODES) as (keyof typeof MODES)[];
   const hasTimes = $derived(plan !== undefined);
@@ -22,12 +25,15 @@
     {#each modes as mode (mode)}
       {const auto = $derived(mode === 'auto' && hasQuestion && !choices.setsUpResearch ? plan : undefined)}
       {const cost = $derived(mode === 'auto' ? auto?.modes[auto.mode] : plan?.modes[mode])}
-      {const refusal = $derived(cost && 'refusal' in cost ? cost.refusal : undefined)}
+      {const refusal = $derived(
+        cost && 'refusal' in cost ? cost.refusal : choices.allows(mode) ? undefined : NEEDS_WEIGHTS,
+      )}
+      {const reason = $derived(mode === 'auto' && choices.onServer ? SERVER_AUTO : auto?.reason)}
       <label class="choice">
         <input type="radio" value={mode} disabled={mode !== 'auto' && !!refusal} bind:group={choices.mode} />
         <strong>{MODES[mode].title}</strong>
         <span class="grow quiet small">
-          {forWindow(refusal ?? auto?.reason ?? MODES[mode].text)}
+          {forWindow(refusal ?? reason ?? MODES[mode].text)}
           {#if mode === 'whole' && cost && 'seconds' in cost}<RouteNote {...cost} />{/if}
         </span>
         {#if cost && 'seconds' in cost}
@@ -49,10 +55,12 @@
         <option value="off">Off</option>
       </select>
     </label>
-    <details class="window">
-      <summary>Long texts in Whole mode</summary>
-      <WindowFields bind:options={choices.window} />
-    </details>
+    {#if choices.allows('whole')}
+      <details class="window">
+        <summary>Long texts in Whole mode</summary>
+        <WindowFields bind:options={choices.window} />
+      </details>
+    {/if}
   {/if}
 </div>
 

@@ -10,9 +10,10 @@
 
   const { library, onClose }: { library: OpenLibrary; onClose: () => void } = $props();
   const job = $derived(library.readiness);
+  const reader = $derived((!choices.onServer && choices.model) || undefined);
 
   async function check(): Promise<void> {
-    const request = { library: library.id, model: choices.model || undefined };
+    const request = { library: library.id, model: reader };
     await job.run('Checking', (call) => api.libraries.ready(request, call));
     await lab.refresh();
   }
@@ -23,8 +24,8 @@
 
 <Dialog title="Ready for offline" {onClose} onSubmit={job.result?.ready ? onClose : check}>
   <p class="quiet">
-    This downloads {choices.model ? 'what is missing of' : ''} a model that reads and a small one that finds passages by their
-    meaning, and indexes every file. After that, no question needs a network.
+    This downloads {reader ? 'what is missing of' : ''} a model that reads and a small one that finds passages by their meaning,
+    and indexes every file. After that, no question needs a network.
   </p>
   <JobStatus {job} />
   {#each job.result?.parts ?? [] as { title, ready, detail }, index (index)}

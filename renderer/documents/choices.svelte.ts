@@ -5,9 +5,11 @@ import { web } from './research/web.svelte.ts';
 
 type Request = Turn['request'];
 
-/** How the next question is read, in any library. The model is remembered between launches. */
+/** How the next question is read, in any library. A model of this machine is remembered between launches. */
 class Choices {
   #model = $state(localStorage.getItem('reader') ?? '');
+  #address = $state('');
+  #onServer = $state(false);
   mode = $state<Request['mode']>('auto');
   thinking = $state<NonNullable<Request['thinking']>>('auto');
   perFile = $state(false);
@@ -16,19 +18,34 @@ class Choices {
 
   /** What the model carries, if it was trained to research. */
   readonly trained = $derived.by(() => {
-    const run = lab.runs.find(({ run }) => run === this.#model);
-    return run?.habits?.researcher ?? lab.library?.models.find(({ name }) => name === this.#model)?.researcher;
+    const run = lab.runs.find(({ run }) => run === this.model);
+    return run?.habits?.researcher ?? lab.library?.models.find(({ name }) => name === this.model)?.researcher;
   });
   /** Those that research would get. */
   readonly tools = $derived(this.researchOptions.tools ?? usableTools(this.trained?.tools, web.isOn) ?? LOCAL_TOOLS);
   readonly setsUpResearch = $derived(Object.values<unknown>(this.researchOptions).some((value) => value !== undefined));
 
   get model(): string {
-    return this.#model;
+    return this.#onServer ? this.#address : this.#model;
   }
 
   set model(model: string) {
-    localStorage.setItem('reader', (this.#model = model));
+    if (this.#onServer) this.#address = model.trimStart();
+    else localStorage.setItem('reader', (this.#model = model));
+  }
+
+  get onServer(): boolean {
+    return this.#onServer;
+  }
+
+  set onServer(onServer: boolean) {
+    this.#onServer = onServer;
+    if (!this.allows(this.mode)) this.mode = 'auto';
+  }
+
+  /** A server gives only text, and the other modes need weights. */
+  allows(mode: Request['mode']): boolean {
+    return !this.#onServer || ['auto', 'sweep', 'research'].includes(mode);
   }
 
   /** They are kept under other modes, but not sent. */
@@ -46,6 +63,7 @@ class Choices {
   }
 
   researchWith(model: string): void {
+    this.onServer = false;
     [this.model, this.mode, this.perFile, this.research] = [model, 'research', false, {}];
   }
 }

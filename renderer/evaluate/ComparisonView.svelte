@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Comparison } from '../../electron/api/contract.ts';
   import Components from '../rewards/Components.svelte';
-  import { counted, figure, fileName, percent } from '../shared/format.ts';
+  import { counted, figure, percent } from '../shared/format.ts';
   import { lab } from '../shared/lab.svelte.ts';
   import Paged from '../shared/Paged.svelte';
   import ScoreBar from '../shared/ScoreBar.svelte';
@@ -17,7 +17,7 @@
   const { comparison }: { comparison: Comparison } = $props();
   const { models } = $derived(comparison);
 
-  const titles = $derived(models.map(({ model }) => fileName(lab.titleOf(model))));
+  const titles = $derived(models.map(({ model }) => lab.shortTitleOf(model)));
   const passes = $derived(models[0]?.passAt?.map(({ k }) => `pass@${k}`) ?? []);
   const systems = $derived([...new Set(models.map(({ system }) => system))]);
   const bounds = $derived(models.flatMap(({ interval }) => (interval ? [interval.low, interval.high] : [])));

@@ -2,6 +2,7 @@
   import { untrack } from 'svelte';
   import { isServerAddress } from './model-choices.ts';
   import ModelSelect from './ModelSelect.svelte';
+  import ServerInput from './ServerInput.svelte';
 
   interface Props {
     label: string;
@@ -31,12 +32,7 @@
     </button>
   </p>
   {#if isServer}
-    <input
-      aria-label="{label}’s address"
-      placeholder="http://localhost:1234/v1#model-name"
-      spellcheck="false"
-      bind:value={() => address, (typed) => change(true, typed)}
-    />
+    <ServerInput {label} bind:value={() => address, (typed) => change(true, typed)} />
     <p class="quiet small">
       Any OpenAI-compatible one, or several with commas between them. They are sent passages of your documents.
     </p>

@@ -10,6 +10,8 @@ import type {
 } from '../../electron/api/contract.ts';
 import { api, messageOf } from './connection.ts';
 import { Job } from './job.svelte.ts';
+import { fileName } from './format.ts';
+import { isServerAddress } from './model-choices.ts';
 
 /** Other processes add runs and models too. Models take longer to list, and change less. */
 const REFRESH = { interval: 1500, libraryEvery: 8 };
@@ -75,6 +77,12 @@ class Lab {
   /** A run's name, or the MODEL as it is. */
   titleOf(model: string): string {
     return this.runs.find(({ run }) => run === model)?.name ?? model;
+  }
+
+  /** Without a file's folder or a server's address. */
+  shortTitleOf(model: string): string {
+    if (isServerAddress(model)) return `${/#([^#,]+)$/.exec(model)?.[1] ?? 'a model'} on a server`;
+    return fileName(this.titleOf(model));
   }
 }
 

@@ -7,6 +7,7 @@ import { threadsIn } from '../../electron/lab/documents/threads.ts';
 import { share } from '../../renderer/documents/wording.ts';
 import { whetstoneIn } from '../support/command.js';
 import { mockHub } from '../support/mock-hub.ts';
+import { mockServer } from '../support/mock-server.ts';
 import { scratchFile, scratchFolder } from '../support/scratch.ts';
 import { finished } from '../support/service.ts';
 import { tinyGguf } from '../support/tiny-models.ts';
@@ -235,6 +236,39 @@ test('the check for offline names what it could not fetch', async () => {
   expect(await dialog().getByRole('alert').allTextContents()).toEqual([expect.stringMatching(/Hub/)]);
   await user.look('documents-offline');
   await user.press('Close', dialog());
+});
+
+test('a model on a server sweeps the library, and an address with a key in it is not stored', async () => {
+  const server = await mockServer(({ messages, response_format: isChoice }) => {
+    const found = messages.at(-1).content.match(/The key lies .*?\./g) ?? [];
+    return isChoice ? JSON.stringify({ sentences: found }) : found.length > 0 ? 'Under the mat' : 'Not stated';
+  });
+  await user.drop(scratchFile('key.txt', 'It rained all day. The key lies under the mat. Nobody came.'));
+  await user.see(/^2 files ·/);
+  await user.press('Use a server');
+  await user.see('Type the address');
+  const address = page.getByLabel('Model’s address');
+  await address.fill(`${server.url}?key=secret`);
+  await ask('Where is the key?', 'Sweep');
+  await user.see('may hold no password');
+  const [{ id: library }] = (await api.libraries.list()).filter(({ name }) => name === 'Notes');
+  const saved = await Promise.all(
+    (await api.threads.list({ library })).map(({ id: thread }) => api.threads.open({ library, thread })),
+  );
+  expect(JSON.stringify(saved)).not.toContain('secret');
+
+  await address.fill(server.address);
+  await user.see('All the text is sent to the server');
+  await user.press('Read: Sweep');
+  expect(await page.getByRole('radio', { name: /^Search .*Not possible/ }).isDisabled()).toBe(true);
+  await user.look('documents-server-modes');
+  await user.press('Ask');
+  await user.see('The key lies under the mat.');
+  await user.see('small on a server');
+  await user.look('documents-server');
+  await user.press('New question');
+  await user.press('Use a model here');
+  expect(await page.getByRole('combobox', { name: 'Model' }).inputValue()).toMatch(/^tiny/);
 });
 
 test('a reader is trained on a library, and its run is opened', async () => {

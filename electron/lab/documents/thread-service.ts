@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises';
+import { isServerAddress, parseServer } from '../chat/server-address.ts';
 import { describeFailure, unlessMissing } from '../errors.ts';
 import type { JobContext } from '../jobs/events.ts';
 import { JobQueue } from '../jobs/queue.ts';
@@ -41,6 +42,8 @@ export class ThreadService {
   ask({ library, thread, turn: replaced, request: asked }: ThreadQuestion): Promise<void> {
     return this.#inTurn(async () => {
       if (this.#reads.has(thread)) throw new Error('The question before this is still being read; wait, or stop it.');
+      // Before it is saved, since an address may hold a key by mistake.
+      if (isServerAddress(asked.model)) parseServer(asked.model);
       await openLibrary(this.workspace, library);
       const records = threadsIn(this.workspace, library);
       const request = { ...asked, library };

@@ -119,6 +119,28 @@ test('a sweep fills its servers, reads on after their loss, and cites what they 
   expect(new Set(read).size).toBe(read.length);
 });
 
+test('a sweep by a server that is stopped in a thread gives the answer so far', async () => {
+  const days = numbers(300).map((day) => (day === '3' ? 'The Heron went down.' : `Nothing happened on day ${day}.`));
+  const { id: library } = await api.libraries.create({
+    name: 'Log',
+    sources: [scratchFile('log.txt', days.join('\n'))],
+  });
+  const stalls = (body) => last(body).includes('day 200.');
+  const server = await mockServer((body) => (stalls(body) ? undefined : readerReply(body)));
+  const place = { library, thread: 'first' };
+  await api.threads.ask({
+    ...place,
+    request: { question: 'Which ship sank?', model: together([server], '?limit=1'), library, mode: 'sweep' },
+  });
+  await expect.poll(() => server.requests.some(({ body }) => stalls(body)), { timeout: 60_000 }).toBe(true);
+  await expect.poll(async () => (await api.threads.reading())[0].coverage, { timeout: 60_000 }).toBeGreaterThan(0);
+  await api.threads.stop(place);
+  await finished(api.threads.follow(place));
+  const [{ state, answer }] = (await api.threads.open(place)).turns;
+  expect([state, answer.coverage < 1]).toEqual(['stopped', true]);
+  expect(answer.citations.map(({ quote }) => quote)).toEqual(['The Heron went down.']);
+});
+
 test('a sweep gives a row for each file, and a passage with no clear reply counts as unread', async () => {
   const texts = { 'a.txt': 'The Heron went down.', 'b.txt': 'All came home.', 'c.txt': 'Fog lay on the bay.' };
   const server = await mockServer((body) => (/Fog/.test(last(body)) ? 'What a text!' : readerReply(body)));

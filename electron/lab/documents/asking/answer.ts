@@ -94,8 +94,8 @@ export interface ReadingPlan {
 }
 
 export type ReadingEvent =
-  /** Comes again if `auto` goes on from a search to a sweep. */
-  | { readonly kind: 'mode'; readonly mode: Mode; readonly reason: string; readonly seconds: number }
+  /** Comes again if `auto` goes on from a search to a sweep. A server's time is not known. */
+  | { readonly kind: 'mode'; readonly mode: Mode; readonly reason: string; readonly seconds?: number }
   | { readonly kind: 'trace'; readonly entry: TraceEntry }
   | {
       readonly kind: 'reading';

@@ -46,6 +46,7 @@ export async function answerByServer(question: ServerQuestion, corpus: Corpus, c
     search: takingTurns(searcherOf(workspace, corpus, compute, context)),
   };
   const model = reader.speaking({ thinking });
+  context.report({ kind: 'mode', ...plan });
   const findings = await (plan.mode === 'sweep'
     ? bySweep(inquiry)
     : byResearch(inquiry, { workspace, model, assistant: model, capacity: reader.capacity }));
