@@ -1,0 +1,19 @@
+name: mine first
+model: tiny-q8_0
+data: {workspace}/stages/filter-f6f220f61da09075/rows.jsonl
+steps: 1
+rank: 1
+device: cpu
+alpha: 2
+thinking: off
+method: sft
+epochs: 2
+batch: 8
+lr: 0.0002
+schedule: linear
+warmup: 0.03
+weight-decay: 0
+clip: 1
+patience: 4
+samples: 0
+seed: 0

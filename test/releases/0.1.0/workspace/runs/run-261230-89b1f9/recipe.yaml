@@ -1,0 +1,19 @@
+name: mine second
+model: run-261230-0e9bb4@1
+data: {workspace}/stages/filter-f6f220f61da09075/rows.jsonl
+steps: 1
+lr: 0.01
+device: cpu
+rank: 1
+alpha: 2
+thinking: off
+method: sft
+epochs: 2
+batch: 8
+schedule: linear
+warmup: 0.03
+weight-decay: 0
+clip: 1
+patience: 4
+samples: 0
+seed: 0

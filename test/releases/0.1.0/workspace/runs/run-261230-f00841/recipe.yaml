@@ -1,0 +1,43 @@
+max-new-tokens: 2
+advantage: group
+model: tiny-q8_0
+data: {workspace}/own/rows.jsonl
+method: grpo
+steps: 30
+batch: 2
+lr: 0.003
+rank: 1
+patience: 0
+reward:
+  kind: regex
+  pattern: ^[a-z]
+group: 4
+temperature: 2
+device: cpu
+alpha: 2
+thinking: off
+epochs: 2
+schedule: constant
+warmup: 0
+weight-decay: 0
+clip: 1
+samples: 0
+seed: 0
+ramp-steps: 10
+top-p: 1
+entropy-band: auto
+aggregation: token
+kl: 0
+updates: 1
+clip-low: 0.2
+clip-high: 0.2
+resample: 0
+overlong: 0
+cut-off: train
+importance: token
+importance-cap: 2
+sft-steps: 0
+sft-lr: 0.0002
+carry: 0.25
+difficulty-bins: 0
+task-balance: equal
