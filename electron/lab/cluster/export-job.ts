@@ -156,6 +156,8 @@ export async function exportJob(
   const out = path.join(staging.folder, 'job');
   const plan = await writeData(run, file, weights, out, context);
   await copyProgram(installedFile('resources', 'cluster'), out);
+  // Git on Windows would change the ends of lines on the way, and with them the checksums.
+  await writeAtomically(path.join(out, '.gitattributes'), '* -text\n');
 
   const notify = (message: string): void => context.report({ kind: 'notice', message });
   if (plan.scoring.rows === 0)

@@ -39,7 +39,7 @@ test('a job has the batches, masks and rates that the run was trained with', () 
   expect(spelled(sequences[0].labels)).toMatch(/^r\d<\|im_end\|>$/);
   expect(spelled(sequences[0].input_ids)).toMatch(/systemĊBeĠbrief\..*<think>ĊĊ<\/think>ĊĊr\d/);
   expect(readdirSync(job)).toEqual(
-    expect.arrayContaining(['README.md', 'accelerate.yaml', 'train.py', 'whetstone_job']),
+    expect.arrayContaining(['.gitattributes', 'README.md', 'accelerate.yaml', 'train.py', 'whetstone_job']),
   );
 });
 
