@@ -105,6 +105,17 @@ export function speedBenchmarks({ model, scratch }) {
       for (const quant of ['q8_0', 'q4_k_m']) await compareDecoding(quant, (await qwenShape(quant)).file, adapterFile);
     },
 
+    async fusion() {
+      console.log('The products of weights with fused projections, before their results are split again');
+      for (const [tokens, passes] of [
+        [512, 31],
+        [8, 401],
+      ]) {
+        const ratio = median(await timed({ kind: 'fusion', file: model, tokens, passes }));
+        console.log(`  ${tokens} tokens: ${ratio.toFixed(3)}x the time`);
+      }
+    },
+
     async profile() {
       const profile = (...words) => succeed(process.execPath, [beside('profile-engine.js'), model, ...words]);
       console.log(await profile());

@@ -6,13 +6,15 @@ import { Device, listDevices } from '../../dist/native/ggml/device.js';
 import { readGguf } from '../../dist/native/ggml/gguf-reader.js';
 import { store } from '../../dist/native/ggml/ops.js';
 import { Pool } from '../../dist/native/ggml/pool.js';
-import { mixRows } from '../../dist/native/ggml/products.js';
+import { mixRows, mulMat } from '../../dist/native/ggml/products.js';
+import { quantise } from '../../dist/native/ggml/quantise.js';
 import { openRuntime } from '../../dist/native/ggml/runtime.js';
 import { encodeAdapter } from '../../dist/native/model/adapter-gguf.js';
-import { readConfig } from '../../dist/native/model/config.js';
+import { linearShapes, readConfig } from '../../dist/native/model/config.js';
 import { LiveAdapter } from '../../dist/native/model/live-adapter.js';
 import { Model } from '../../dist/native/model/model.js';
 import { randomAdapter } from '../../dist/native/model/random-model.js';
+import { sum } from '../../dist/native/numbers.js';
 import { fillUniform, seededRandom } from '../../dist/native/random.js';
 import { scoringPlan } from '../../dist/native/train/plan.js';
 import { openLlama } from './llama-decode.js';
@@ -67,6 +69,45 @@ const JOBS = {
       return (repeats * work) / Math.min(...seconds);
     });
     return { flops: Math.max(...rates) };
+  },
+
+  /** The time of all layers' products with the projections of one input as one matrix, over that with each by itself. */
+  async fusion() {
+    const [device, config] = [openCpu(), readConfig(await readGguf(job.file))];
+    const shapes = linearShapes(config);
+    const record = (groups) => {
+      const pool = new Pool(device);
+      const products = groups.map((names) => {
+        const [inputs, outputs] = [shapes[names[0]][0], sum(names.map((name) => shapes[name][1]))];
+        return {
+          matrices: Array.from({ length: config.layers }, () => pool.declare('q8_0', [inputs, outputs])),
+          x: pool.declare('f32', [inputs, job.tokens]),
+          y: pool.declare('f32', [outputs, job.tokens]),
+        };
+      });
+      pool.commit();
+      for (const { matrices, x } of products) {
+        const [inputs, outputs] = matrices[0].shape;
+        const bytes = quantise(
+          runtime.ggml,
+          'q8_0',
+          fillUniform(new Float32Array(inputs * outputs), 1, random),
+          inputs,
+        );
+        for (const matrix of matrices) matrix.write(bytes);
+        x.write(fillUniform(x.read(), 1, random));
+      }
+      const layer = (_, index) => products.map(({ matrices, x, y }) => store(y, mulMat(matrices[index], x)));
+      return device.record(Array.from({ length: config.layers }, layer).flat());
+    };
+    const fused = [['attn_q', 'attn_k', 'attn_v'], ['attn_output'], ['ffn_gate', 'ffn_up'], ['ffn_down']];
+    const [together, apart] = [fused, fused.flat().map((name) => [name])].map(record);
+    const secondsOf = (graph) => {
+      const began = now();
+      graph.run();
+      return now() - began;
+    };
+    return Array.from({ length: job.passes }, () => secondsOf(together) / secondsOf(apart));
   },
 
   async ours() {
